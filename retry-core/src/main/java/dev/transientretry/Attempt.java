@@ -1,6 +1,6 @@
 package dev.transientretry;
 
-import dev.transientretry.fault.Causes;
+import dev.transientretry.internal.fault.Causes;
 import java.time.Duration;
 import java.util.List;
 import org.jspecify.annotations.Nullable;

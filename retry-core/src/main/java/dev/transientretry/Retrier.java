@@ -1,7 +1,7 @@
 package dev.transientretry;
 
-import dev.transientretry.engine.RetryRuntime;
-import dev.transientretry.engine.RetrySite;
+import dev.transientretry.internal.engine.RetryRuntime;
+import dev.transientretry.internal.engine.RetrySite;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
 import org.jspecify.annotations.Nullable;

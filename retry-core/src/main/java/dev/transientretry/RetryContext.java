@@ -1,7 +1,7 @@
 package dev.transientretry;
 
-import dev.transientretry.engine.Frame;
-import dev.transientretry.engine.Frames;
+import dev.transientretry.internal.engine.AttemptScope;
+import dev.transientretry.internal.engine.CurrentAttempt;
 import java.time.Duration;
 import java.util.Optional;
 
@@ -14,7 +14,7 @@ public interface RetryContext {
      * @throws IllegalStateException outside a retried call
      */
     static RetryContext current() {
-        Frame frame = Frames.current();
+        AttemptScope frame = CurrentAttempt.current();
         if (frame == null) {
             throw new IllegalStateException("No retried call is running on this thread. Use RetryContext.current() in"
                     + " the body of a @TransientRetry method or a Retrier's task, and hand the context to other"

@@ -1,7 +1,7 @@
 package dev.transientretry;
 
-import dev.transientretry.engine.RetryLog;
-import dev.transientretry.engine.RetryRuntime;
+import dev.transientretry.internal.engine.RetryLog;
+import dev.transientretry.internal.engine.RetryRuntime;
 import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 

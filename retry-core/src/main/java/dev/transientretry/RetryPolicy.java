@@ -29,12 +29,12 @@ public final class RetryPolicy {
     /** A private copy, which nothing changes. */
     private final Builder settings;
 
-    private final Waits waits;
+    private final WaitCalculator waits;
 
     private RetryPolicy(Builder settings) {
         this.settings = settings;
         Series series = Series.of(settings.backoff);
-        this.waits = new Waits(
+        this.waits = new WaitCalculator(
                 series,
                 TimeUnit.NANOSECONDS.convert(settings.offset),
                 settings.maxDelay == null ? Long.MAX_VALUE : TimeUnit.NANOSECONDS.convert(settings.maxDelay),

@@ -5,9 +5,9 @@ import static java.time.Duration.ofDays;
 import static java.time.Duration.ofMillis;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.transientretry.engine.CallerContext;
-import dev.transientretry.engine.RetryRuntime;
-import dev.transientretry.engine.RetrySite;
+import dev.transientretry.internal.engine.CallerContext;
+import dev.transientretry.internal.engine.RetryRuntime;
+import dev.transientretry.internal.engine.RetrySite;
 import dev.transientretry.test.RetryRecorder;
 import dev.transientretry.test.VirtualTime;
 import java.io.IOException;

@@ -10,9 +10,9 @@ import static java.util.concurrent.CompletableFuture.failedFuture;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.transientretry.engine.CallerContext;
-import dev.transientretry.engine.RetryRuntime;
-import dev.transientretry.engine.RetrySite;
+import dev.transientretry.internal.engine.CallerContext;
+import dev.transientretry.internal.engine.RetryRuntime;
+import dev.transientretry.internal.engine.RetrySite;
 import dev.transientretry.test.RetryRecorder;
 import java.io.IOException;
 import java.lang.ref.WeakReference;

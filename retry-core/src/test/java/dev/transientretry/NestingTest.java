@@ -8,8 +8,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
-import dev.transientretry.engine.Effect;
-import dev.transientretry.engine.Frames;
+import dev.transientretry.internal.engine.CurrentAttempt;
+import dev.transientretry.internal.engine.Effect;
 import dev.transientretry.test.RetryRecorder;
 import dev.transientretry.test.VirtualTime;
 import java.io.IOException;
@@ -55,7 +55,7 @@ class NestingTest {
     }
 
     static Task<Object, Throwable> post(Supplier<String> key) {
-        return () -> Frames.current().beginEffect("a POST", key.get());
+        return () -> CurrentAttempt.current().beginEffect("a POST", key.get());
     }
 
     @Test
@@ -187,7 +187,7 @@ class NestingTest {
     @Test
     void aRetractedEffectIsNoEvidenceButAnotherLikeItStillIs() {
         Task<Object, Throwable> retracted = () -> {
-            Effect effect = Frames.current().beginEffect("a POST", null);
+            Effect effect = CurrentAttempt.current().beginEffect("a POST", null);
             effect.retract();
             effect.retract();
             return null;
@@ -210,7 +210,7 @@ class NestingTest {
                 then(
                         () -> {
                             List<Effect> effects = IntStream.range(0, 500)
-                                    .mapToObj(i -> Frames.current().beginEffect("effect " + i, null))
+                                    .mapToObj(i -> CurrentAttempt.current().beginEffect("effect " + i, null))
                                     .toList();
                             effects.subList(0, 499).forEach(Effect::retract);
                             return null;

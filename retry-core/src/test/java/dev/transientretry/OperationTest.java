@@ -5,13 +5,13 @@ import static dev.transientretry.Script.reset;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.transientretry.engine.AsyncDriver;
-import dev.transientretry.engine.Call;
-import dev.transientretry.engine.CallerContext;
-import dev.transientretry.engine.Operation;
-import dev.transientretry.engine.RetryRuntime;
-import dev.transientretry.engine.RetrySite;
-import dev.transientretry.fault.CallerTransaction;
+import dev.transientretry.internal.engine.AsyncDriver;
+import dev.transientretry.internal.engine.Call;
+import dev.transientretry.internal.engine.CallerContext;
+import dev.transientretry.internal.engine.Operation;
+import dev.transientretry.internal.engine.RetryRuntime;
+import dev.transientretry.internal.engine.RetrySite;
+import dev.transientretry.internal.fault.CallerTransaction;
 import dev.transientretry.test.RetryRecorder;
 import dev.transientretry.test.VirtualTime;
 import java.io.UncheckedIOException;
@@ -136,7 +136,7 @@ class OperationTest {
         CompletableFuture<Throwable> delivered = new CompletableFuture<>();
         new AsyncDriver(call, CallerContext.NONE) {
             @Override
-            protected void follow(Object source, Leg leg) {}
+            protected void follow(Object source, RunningAttempt running) {}
 
             @Override
             protected void deliver(Object result, Throwable failure) {

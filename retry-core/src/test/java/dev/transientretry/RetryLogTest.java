@@ -4,11 +4,11 @@ import static dev.transientretry.Script.refused;
 import static dev.transientretry.Script.reset;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.transientretry.engine.CallerContext;
-import dev.transientretry.engine.Frames;
-import dev.transientretry.engine.RetryLog;
-import dev.transientretry.engine.RetryRuntime;
-import dev.transientretry.engine.RetrySite;
+import dev.transientretry.internal.engine.CallerContext;
+import dev.transientretry.internal.engine.CurrentAttempt;
+import dev.transientretry.internal.engine.RetryLog;
+import dev.transientretry.internal.engine.RetryRuntime;
+import dev.transientretry.internal.engine.RetrySite;
 import java.io.FileNotFoundException;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -129,7 +129,7 @@ class RetryLogTest {
         call(
                 (Task<Object, Throwable>) () -> {
                     IOException failure = reset();
-                    Frames.current().watched(failure);
+                    CurrentAttempt.current().watched(failure);
                     throw new UncheckedIOException(failure);
                 },
                 "ok");

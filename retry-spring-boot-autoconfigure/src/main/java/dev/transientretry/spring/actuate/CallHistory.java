@@ -3,9 +3,9 @@ package dev.transientretry.spring.actuate;
 import static java.util.Objects.requireNonNull;
 
 import dev.transientretry.Outcome;
-import dev.transientretry.engine.Monitor;
-import dev.transientretry.engine.RetrySite;
-import dev.transientretry.spring.config.SiteMonitors;
+import dev.transientretry.internal.engine.Monitor;
+import dev.transientretry.internal.engine.RetrySite;
+import dev.transientretry.spring.site.SiteMonitors;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collections;

@@ -1,7 +1,7 @@
 package dev.transientretry.spring.actuate;
 
 import dev.transientretry.spring.config.ConditionalOnRetryEnabled;
-import dev.transientretry.spring.config.RetrySites;
+import dev.transientretry.spring.site.SiteRegistry;
 import org.springframework.boot.actuate.autoconfigure.endpoint.condition.ConditionalOnAvailableEndpoint;
 import org.springframework.boot.autoconfigure.AutoConfiguration;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnClass;
@@ -23,7 +23,7 @@ public final class RetryEndpointAutoConfiguration {
 
     @Bean
     @ConditionalOnAvailableEndpoint
-    TransientRetryEndpoint transientRetryEndpoint(RetrySites sites, CallHistory history) {
+    TransientRetryEndpoint transientRetryEndpoint(SiteRegistry sites, CallHistory history) {
         return new TransientRetryEndpoint(sites, history);
     }
 }

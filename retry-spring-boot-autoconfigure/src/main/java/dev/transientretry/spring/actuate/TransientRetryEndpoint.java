@@ -1,11 +1,11 @@
 package dev.transientretry.spring.actuate;
 
 import dev.transientretry.RetryPolicy;
-import dev.transientretry.engine.RetrySite;
-import dev.transientretry.spring.config.ConfiguredSite;
+import dev.transientretry.internal.engine.RetrySite;
 import dev.transientretry.spring.config.EffectivePolicy;
-import dev.transientretry.spring.config.RetryConfigurationException;
-import dev.transientretry.spring.config.RetrySites;
+import dev.transientretry.spring.mistakes.RetryConfigurationException;
+import dev.transientretry.spring.site.ConfiguredSite;
+import dev.transientretry.spring.site.SiteRegistry;
 import java.time.temporal.ChronoUnit;
 import java.util.Comparator;
 import java.util.LinkedHashMap;
@@ -28,10 +28,10 @@ public final class TransientRetryEndpoint {
 
     private static final int WAITS_SHOWN = 10;
 
-    private final RetrySites sites;
+    private final SiteRegistry sites;
     private final CallHistory history;
 
-    TransientRetryEndpoint(RetrySites sites, CallHistory history) {
+    TransientRetryEndpoint(SiteRegistry sites, CallHistory history) {
         this.sites = sites;
         this.history = history;
     }

@@ -87,6 +87,11 @@ public record AnnotatedMethod(Method method, Class<?> owner, TransientRetry anno
                 .toList();
     }
 
+    /** Whether the method returns nothing. */
+    public boolean isVoid() {
+        return method.getReturnType() == void.class;
+    }
+
     boolean returnsStage() {
         return returnType().toClass() == CompletionStage.class || returnType().toClass() == CompletableFuture.class;
     }

@@ -1,8 +1,8 @@
 package dev.transientretry.spring.aop;
 
-import dev.transientretry.engine.Call;
+import dev.transientretry.internal.engine.Call;
 import dev.transientretry.spring.config.EffectivePolicy;
-import dev.transientretry.spring.config.Mistakes;
+import dev.transientretry.spring.mistakes.Mistakes;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 

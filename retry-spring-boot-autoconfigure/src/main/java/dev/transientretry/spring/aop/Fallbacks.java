@@ -2,7 +2,7 @@ package dev.transientretry.spring.aop;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.transientretry.spring.config.Mistakes;
+import dev.transientretry.spring.mistakes.Mistakes;
 import java.lang.reflect.Method;
 import java.util.ArrayList;
 import java.util.Arrays;

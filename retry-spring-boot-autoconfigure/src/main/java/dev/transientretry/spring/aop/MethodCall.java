@@ -1,8 +1,8 @@
 package dev.transientretry.spring.aop;
 
 import dev.transientretry.Task;
-import dev.transientretry.engine.Call;
-import dev.transientretry.engine.Operation;
+import dev.transientretry.internal.engine.Call;
+import dev.transientretry.internal.engine.Operation;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;

@@ -1,8 +1,8 @@
 package dev.transientretry.spring.aop;
 
 import dev.transientretry.spring.config.EffectivePolicy;
-import dev.transientretry.spring.config.Mistakes;
-import dev.transientretry.spring.config.ResultCondition;
+import dev.transientretry.spring.config.condition.ResultCondition;
+import dev.transientretry.spring.mistakes.Mistakes;
 import java.io.InputStream;
 import java.io.Reader;
 import java.lang.reflect.Modifier;

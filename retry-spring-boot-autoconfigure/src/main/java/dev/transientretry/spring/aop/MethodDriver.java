@@ -1,6 +1,6 @@
 package dev.transientretry.spring.aop;
 
-import dev.transientretry.engine.RetrySite;
+import dev.transientretry.internal.engine.RetrySite;
 
 /** A bean that retries methods of an asynchronous return type that the core does not know. */
 public interface MethodDriver {

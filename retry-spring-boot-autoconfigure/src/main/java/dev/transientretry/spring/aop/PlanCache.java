@@ -19,10 +19,10 @@ final class PlanCache {
             boolean targetIsProxy,
             @Nullable Entry next) {}
 
-    private final Supplier<RetriedMethods> methods;
+    private final Supplier<MethodRegistry> methods;
     private final Map<Method, Entry> entries = new ConcurrentHashMap<>();
 
-    PlanCache(Supplier<RetriedMethods> methods) {
+    PlanCache(Supplier<MethodRegistry> methods) {
         this.methods = methods;
     }
 

@@ -2,8 +2,8 @@ package dev.transientretry.spring.aop;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.transientretry.spring.config.Mistakes;
-import dev.transientretry.spring.config.StartupCheck;
+import dev.transientretry.spring.mistakes.Mistakes;
+import dev.transientretry.spring.mistakes.StartupCheck;
 import java.lang.reflect.Method;
 import java.lang.reflect.Modifier;
 import java.lang.reflect.Proxy;
@@ -26,14 +26,14 @@ final class ProxyChecks implements StartupCheck {
 
     private final ConfigurableListableBeanFactory beans;
     private final RetryAnnotations annotations;
-    private final RetriedMethods methods;
+    private final MethodRegistry methods;
     private final boolean weaving;
     private final boolean classProxies;
 
     ProxyChecks(
             ConfigurableListableBeanFactory beans,
             RetryAnnotations annotations,
-            RetriedMethods methods,
+            MethodRegistry methods,
             boolean weaving,
             boolean classProxies) {
         this.beans = beans;

@@ -3,8 +3,8 @@ package dev.transientretry.spring.aop;
 import static java.util.Objects.requireNonNull;
 
 import dev.transientretry.Task;
-import dev.transientretry.engine.RetrySite;
-import dev.transientretry.spring.config.ConfiguredSite;
+import dev.transientretry.internal.engine.RetrySite;
+import dev.transientretry.spring.site.ConfiguredSite;
 import java.util.concurrent.CompletionStage;
 import org.jspecify.annotations.Nullable;
 

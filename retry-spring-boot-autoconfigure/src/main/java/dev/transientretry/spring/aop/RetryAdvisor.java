@@ -15,7 +15,7 @@ public final class RetryAdvisor extends StaticMethodMatcherPointcutAdvisor {
 
     private final transient RetryAnnotations annotations;
 
-    RetryAdvisor(RetryAnnotations annotations, Supplier<RetriedMethods> methods, int order, boolean classProxies) {
+    RetryAdvisor(RetryAnnotations annotations, Supplier<MethodRegistry> methods, int order, boolean classProxies) {
         super(new RetryMethodInterceptor(methods));
         this.annotations = annotations;
         setOrder(order);

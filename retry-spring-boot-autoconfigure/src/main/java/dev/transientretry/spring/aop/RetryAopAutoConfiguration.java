@@ -1,9 +1,9 @@
 package dev.transientretry.spring.aop;
 
-import dev.transientretry.spring.config.RetrySites;
 import dev.transientretry.spring.config.Settings;
-import dev.transientretry.spring.config.StartupCheck;
 import dev.transientretry.spring.config.TransientRetryProperties;
+import dev.transientretry.spring.mistakes.StartupCheck;
+import dev.transientretry.spring.site.SiteRegistry;
 import org.springframework.aop.config.AopConfigUtils;
 import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.beans.factory.config.BeanDefinition;
@@ -36,7 +36,7 @@ public final class RetryAopAutoConfiguration {
     @Bean
     @Role(BeanDefinition.ROLE_INFRASTRUCTURE)
     static RetryAdvisor transientRetryAdvisor(
-            RetryAnnotations annotations, ObjectProvider<RetriedMethods> methods, Environment environment) {
+            RetryAnnotations annotations, ObjectProvider<MethodRegistry> methods, Environment environment) {
         return new RetryAdvisor(
                 annotations,
                 SingletonSupplier.of(methods::getObject),
@@ -45,17 +45,17 @@ public final class RetryAopAutoConfiguration {
     }
 
     @Bean
-    RetriedMethods transientRetryMethods(
+    MethodRegistry transientRetryMethods(
             RetryAnnotations annotations,
-            RetrySites sites,
+            SiteRegistry sites,
             ObjectProvider<MethodDriver> drivers,
             ObjectProvider<CallStore> stores) {
-        return new RetriedMethods(annotations, sites, drivers, stores);
+        return new MethodRegistry(annotations, sites, drivers, stores);
     }
 
     @Bean
     @Lazy(false)
-    WovenCalls transientRetryWovenCalls(RetriedMethods methods, RetrySites sites) {
+    WovenCalls transientRetryWovenCalls(MethodRegistry methods, SiteRegistry sites) {
         return new WovenCalls(methods, weaving(sites));
     }
 
@@ -63,13 +63,13 @@ public final class RetryAopAutoConfiguration {
     StartupCheck transientRetryProxyChecks(
             ConfigurableListableBeanFactory beans,
             RetryAnnotations annotations,
-            RetriedMethods methods,
-            RetrySites sites,
+            MethodRegistry methods,
+            SiteRegistry sites,
             Environment environment) {
         return new ProxyChecks(beans, annotations, methods, weaving(sites), classProxies(environment));
     }
 
-    private static boolean weaving(RetrySites sites) {
+    private static boolean weaving(SiteRegistry sites) {
         return sites.settings().mode() == TransientRetryProperties.Mode.ASPECTJ;
     }
 

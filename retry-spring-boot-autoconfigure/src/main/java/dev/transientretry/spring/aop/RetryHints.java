@@ -2,8 +2,8 @@ package dev.transientretry.spring.aop;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.transientretry.spring.config.Mistakes;
 import dev.transientretry.spring.config.Settings;
+import dev.transientretry.spring.mistakes.Mistakes;
 import java.util.List;
 import java.util.Objects;
 import java.util.stream.Stream;

@@ -20,7 +20,7 @@ final class RetryMethodInterceptor implements MethodInterceptor {
 
     private final PlanCache plans;
 
-    RetryMethodInterceptor(Supplier<RetriedMethods> methods) {
+    RetryMethodInterceptor(Supplier<MethodRegistry> methods) {
         this.plans = new PlanCache(methods);
     }
 

@@ -16,7 +16,7 @@ final class WovenCalls implements DisposableBean {
 
     private final PlanCache plans;
 
-    WovenCalls(RetriedMethods methods, boolean weaving) {
+    WovenCalls(MethodRegistry methods, boolean weaving) {
         this.plans = new PlanCache(() -> methods);
         if (weaving) {
             ACTIVE.addFirst(this);

@@ -1,5 +1,6 @@
 package dev.transientretry.spring.config;
 
+import dev.transientretry.spring.mistakes.Mistakes;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Comparator;

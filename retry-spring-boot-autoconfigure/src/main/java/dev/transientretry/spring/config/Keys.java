@@ -1,5 +1,6 @@
 package dev.transientretry.spring.config;
 
+import dev.transientretry.spring.mistakes.Mistakes;
 import java.lang.reflect.RecordComponent;
 import java.util.HashSet;
 import java.util.LinkedHashMap;

@@ -3,6 +3,8 @@ package dev.transientretry.spring.config;
 import static java.util.Objects.requireNonNull;
 
 import dev.transientretry.RetryPolicy;
+import dev.transientretry.spring.mistakes.BadValue;
+import dev.transientretry.spring.mistakes.Mistakes;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.net.ConnectException;
@@ -112,7 +114,7 @@ public final class Parsers {
     }
 
     /** A name; null for {@code none}. */
-    static @Nullable String name(String text) {
+    public static @Nullable String name(String text) {
         return isNone(text) ? null : text;
     }
 

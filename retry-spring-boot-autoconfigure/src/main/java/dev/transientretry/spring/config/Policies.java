@@ -2,7 +2,8 @@ package dev.transientretry.spring.config;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.transientretry.engine.RetryLog;
+import dev.transientretry.internal.engine.RetryLog;
+import dev.transientretry.spring.mistakes.Mistakes;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.LinkedHashMap;
@@ -20,7 +21,7 @@ public final class Policies {
     private final Mistakes mistakes = new Mistakes();
     private final Map<String, EffectivePolicy> byName = new LinkedHashMap<>();
 
-    Policies(Settings settings, ConfigurableListableBeanFactory beanFactory, RetryLog log) {
+    public Policies(Settings settings, ConfigurableListableBeanFactory beanFactory, RetryLog log) {
         this.settings = settings;
         this.beans =
                 new PolicyBeans(beanFactory, settings.allValuesOf("classifier").collect(Collectors.toSet()), log);
@@ -44,12 +45,12 @@ public final class Policies {
     }
 
     /** What is wrong with the properties themselves. */
-    Mistakes mistakes() {
+    public Mistakes mistakes() {
         return mistakes;
     }
 
     /** The named policy with {@code overrides} on top. If there is no such policy, the defaults stand in. */
-    EffectivePolicy resolve(String name, Layer overrides, Mistakes report) {
+    public EffectivePolicy resolve(String name, Layer overrides, Mistakes report) {
         Layer layer = known(name, overrides.name, report);
         if (layer == null) {
             return requireNonNull(byName.get(Settings.DEFAULT));

@@ -15,6 +15,8 @@ import dev.transientretry.spring.config.PolicyProperties.Durable;
 import dev.transientretry.spring.config.PolicyProperties.Nested;
 import dev.transientretry.spring.config.PolicyProperties.OnGiveUp;
 import dev.transientretry.spring.config.PolicyProperties.WhenFull;
+import dev.transientretry.spring.config.condition.ResultCondition;
+import dev.transientretry.spring.mistakes.BadValue;
 import java.time.Duration;
 import java.time.temporal.ChronoUnit;
 import java.util.Collections;

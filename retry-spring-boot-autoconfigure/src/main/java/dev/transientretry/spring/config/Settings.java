@@ -3,6 +3,7 @@ package dev.transientretry.spring.config;
 import static java.util.Objects.requireNonNull;
 
 import dev.transientretry.spring.config.Entries.Entry;
+import dev.transientretry.spring.mistakes.Mistakes;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -83,7 +84,7 @@ public final class Settings {
         return mistakes;
     }
 
-    List<String> unboundVariables() {
+    public List<String> unboundVariables() {
         return unboundVariables;
     }
 

@@ -1,5 +1,7 @@
 package dev.transientretry.spring.config;
 
+import dev.transientretry.spring.mistakes.BadValue;
+import dev.transientretry.spring.mistakes.Mistakes;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;

@@ -1,4 +1,4 @@
-/** Turns the {@code transient-retry} properties into policies and sites, and reports the mistakes in them. */
+/** Turns the {@code transient-retry} properties into policies. */
 @NullMarked
 package dev.transientretry.spring.config;
 

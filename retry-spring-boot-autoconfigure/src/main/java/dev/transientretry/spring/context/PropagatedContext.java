@@ -1,7 +1,7 @@
 package dev.transientretry.spring.context;
 
-import dev.transientretry.engine.CallerContext;
-import dev.transientretry.spring.config.ContextCapture;
+import dev.transientretry.internal.engine.CallerContext;
+import dev.transientretry.spring.site.ContextCapture;
 import io.micrometer.context.ContextAccessor;
 import io.micrometer.context.ContextRegistry;
 import io.micrometer.context.ContextSnapshot;

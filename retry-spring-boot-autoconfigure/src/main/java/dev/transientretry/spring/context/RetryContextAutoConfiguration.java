@@ -1,6 +1,6 @@
 package dev.transientretry.spring.context;
 
-import dev.transientretry.spring.config.ContextCapture;
+import dev.transientretry.spring.site.ContextCapture;
 import io.micrometer.context.ContextSnapshotFactory;
 import org.springframework.boot.autoconfigure.AutoConfiguration;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnClass;

@@ -1,10 +1,10 @@
 package dev.transientretry.spring.dns;
 
-import dev.transientretry.spring.config.BadValue;
-import dev.transientretry.spring.config.Mistakes;
 import dev.transientretry.spring.config.Parsers;
 import dev.transientretry.spring.config.Settings;
 import dev.transientretry.spring.config.Values;
+import dev.transientretry.spring.mistakes.BadValue;
+import dev.transientretry.spring.mistakes.Mistakes;
 import java.security.Security;
 import java.time.Duration;
 import org.jspecify.annotations.Nullable;

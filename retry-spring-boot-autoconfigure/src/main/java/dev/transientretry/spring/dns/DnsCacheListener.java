@@ -1,6 +1,6 @@
 package dev.transientretry.spring.dns;
 
-import dev.transientretry.spring.config.Mistakes;
+import dev.transientretry.spring.mistakes.Mistakes;
 import org.springframework.boot.context.event.ApplicationEnvironmentPreparedEvent;
 import org.springframework.boot.context.logging.LoggingApplicationListener;
 import org.springframework.context.ApplicationListener;

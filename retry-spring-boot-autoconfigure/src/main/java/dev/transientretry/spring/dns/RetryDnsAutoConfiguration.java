@@ -1,7 +1,7 @@
 package dev.transientretry.spring.dns;
 
 import dev.transientretry.spring.config.ConditionalOnRetryEnabled;
-import dev.transientretry.spring.config.StartupCheck;
+import dev.transientretry.spring.mistakes.StartupCheck;
 import org.springframework.boot.autoconfigure.AutoConfiguration;
 import org.springframework.context.annotation.Bean;
 import org.springframework.core.env.Environment;

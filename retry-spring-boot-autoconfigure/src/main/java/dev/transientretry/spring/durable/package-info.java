@@ -1,4 +1,4 @@
-/** Stores the calls of durable methods in the application's database, and replays them with db-scheduler. */
+/** What applications use of durable retry: the stored calls, and the hook for their traces. */
 @NullMarked
 package dev.transientretry.spring.durable;
 

@@ -1,6 +1,6 @@
 package dev.transientretry.spring.http;
 
-import dev.transientretry.fault.FaultReader;
+import dev.transientretry.internal.fault.FaultReader;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.ServiceLoader;

@@ -1,6 +1,6 @@
 package dev.transientretry.spring.http;
 
-import dev.transientretry.fault.HttpExchange;
+import dev.transientretry.internal.fault.HttpExchange;
 import java.io.IOException;
 import okhttp3.Interceptor;
 import okhttp3.OkHttpClient;

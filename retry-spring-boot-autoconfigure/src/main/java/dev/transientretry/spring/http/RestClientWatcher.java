@@ -1,8 +1,8 @@
 package dev.transientretry.spring.http;
 
-import dev.transientretry.engine.Frame;
-import dev.transientretry.engine.Frames;
-import dev.transientretry.fault.HttpExchange;
+import dev.transientretry.internal.engine.AttemptScope;
+import dev.transientretry.internal.engine.CurrentAttempt;
+import dev.transientretry.internal.fault.HttpExchange;
 import io.micrometer.observation.Observation;
 import io.micrometer.observation.ObservationHandler;
 import io.micrometer.observation.ObservationRegistry;
@@ -48,7 +48,7 @@ final class RestClientWatcher
 
     @Override
     public void initialize(ClientHttpRequest request) {
-        Frame frame = Frames.current();
+        AttemptScope frame = CurrentAttempt.current();
         if (frame != null) {
             request.getAttributes()
                     .put(WATCHED, new WatchedRequest(frame, request.getMethod().name(), null));
@@ -57,7 +57,7 @@ final class RestClientWatcher
 
     @Override
     public boolean supportsContext(Observation.Context context) {
-        return context instanceof ClientRequestObservationContext && Frames.current() != null;
+        return context instanceof ClientRequestObservationContext && CurrentAttempt.current() != null;
     }
 
     @Override
@@ -89,7 +89,7 @@ final class RestClientWatcher
 
         @Override
         public boolean isNoop() {
-            return Frames.current() == null;
+            return CurrentAttempt.current() == null;
         }
 
         @Override

@@ -2,9 +2,9 @@ package dev.transientretry.spring.http;
 
 import dev.transientretry.Idempotent;
 import dev.transientretry.Retrier;
-import dev.transientretry.engine.Frame;
-import dev.transientretry.engine.Operation;
-import dev.transientretry.fault.HttpExchange;
+import dev.transientretry.internal.engine.AttemptScope;
+import dev.transientretry.internal.engine.Operation;
+import dev.transientretry.internal.fault.HttpExchange;
 import java.io.IOException;
 import java.util.UUID;
 import org.jspecify.annotations.Nullable;
@@ -74,7 +74,7 @@ abstract class RetriedRequest<T> implements Operation<T, IOException> {
      * Takes note of how the refresh ended. Its failure becomes the attempt's, but the method that it names is not that
      * of this request.
      */
-    final void refreshEnded(@Nullable Frame frame, @Nullable Throwable failure) {
+    final void refreshEnded(@Nullable AttemptScope frame, @Nullable Throwable failure) {
         refreshed = failure == null;
         if (frame != null && failure != null) {
             frame.watched(failure);

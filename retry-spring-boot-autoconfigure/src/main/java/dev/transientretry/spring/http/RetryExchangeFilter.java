@@ -3,8 +3,8 @@ package dev.transientretry.spring.http;
 import static java.util.Objects.requireNonNull;
 
 import dev.transientretry.Retrier;
-import dev.transientretry.engine.Frame;
-import dev.transientretry.engine.RetrySite;
+import dev.transientretry.internal.engine.AttemptScope;
+import dev.transientretry.internal.engine.RetrySite;
 import dev.transientretry.spring.reactor.RetriedPublishers;
 import org.jspecify.annotations.Nullable;
 import org.springframework.core.io.buffer.DataBuffer;
@@ -114,7 +114,7 @@ public final class RetryExchangeFilter implements ExchangeFilterFunction {
         public Mono<ClientResponse> call() {
             return Mono.deferContextual(context -> {
                 TokenRefresh.Round round = tokens.round();
-                Frame frame = RetriedPublishers.frame(context);
+                AttemptScope frame = RetriedPublishers.frame(context);
                 // A hook that is itself answered 401 through this filter must not wait for its own end.
                 Mono<?> refresh = context.hasKey(tokens) ? null : hook;
                 return send().flatMap(response -> refresh == null
@@ -136,8 +136,8 @@ public final class RetryExchangeFilter implements ExchangeFilterFunction {
         }
 
         private Mono<?> refreshed(Mono<?> refresh, TokenRefresh.Round round, ContextView caller) {
-            return Mono.fromFuture(round.refresh(() -> refresh.contextWrite(
-                            empty -> empty.putAll(caller).delete(Frame.class).put(tokens, true))
+            return Mono.fromFuture(round.refresh(() -> refresh.contextWrite(empty ->
+                            empty.putAll(caller).delete(AttemptScope.class).put(tokens, true))
                     .subscribe(null, round::end, () -> round.end(null))));
         }
     }

@@ -4,9 +4,9 @@ import static java.util.Objects.requireNonNull;
 
 import dev.transientretry.Retrier;
 import dev.transientretry.VoidTask;
-import dev.transientretry.engine.Frames;
-import dev.transientretry.fault.BuiltInFaults;
-import dev.transientretry.fault.HttpExchange;
+import dev.transientretry.internal.engine.CurrentAttempt;
+import dev.transientretry.internal.fault.BuiltInFaults;
+import dev.transientretry.internal.fault.HttpExchange;
 import java.io.IOException;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Future;
@@ -154,7 +154,7 @@ public final class RetryInterceptor implements ClientHttpRequestInterceptor {
                 throw new IOException("Interrupted while the token was being refreshed", interrupt);
             } catch (ExecutionException wrapper) {
                 Throwable failure = requireNonNull(wrapper.getCause());
-                refreshEnded(Frames.current(), failure);
+                refreshEnded(CurrentAttempt.current(), failure);
                 if (failure instanceof IOException checked) {
                     throw checked;
                 }

@@ -1,8 +1,8 @@
 package dev.transientretry.spring.http;
 
-import dev.transientretry.engine.Frame;
-import dev.transientretry.engine.Frames;
-import dev.transientretry.fault.HttpExchange;
+import dev.transientretry.internal.engine.AttemptScope;
+import dev.transientretry.internal.engine.CurrentAttempt;
+import dev.transientretry.internal.fault.HttpExchange;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.net.URI;
@@ -23,16 +23,16 @@ record SendingFactory(ClientHttpRequestFactory factory) implements ClientHttpReq
     @Override
     public ClientHttpRequest createRequest(URI uri, HttpMethod method) throws IOException {
         ClientHttpRequest request = factory.createRequest(uri, method);
-        Frame frame = HttpExchange.isIdempotent(method.name()) ? null : Frames.current();
+        AttemptScope frame = HttpExchange.isIdempotent(method.name()) ? null : CurrentAttempt.current();
         return frame != null && request instanceof StreamingHttpOutputMessage ? new Request(request, frame) : request;
     }
 
     private static final class Request implements ClientHttpRequest, StreamingHttpOutputMessage {
         private final ClientHttpRequest request;
-        private final Frame frame;
+        private final AttemptScope frame;
         private volatile boolean written;
 
-        Request(ClientHttpRequest request, Frame frame) {
+        Request(ClientHttpRequest request, AttemptScope frame) {
             this.request = request;
             this.frame = frame;
         }

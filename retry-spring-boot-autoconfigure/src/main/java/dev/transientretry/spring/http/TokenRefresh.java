@@ -1,7 +1,7 @@
 package dev.transientretry.spring.http;
 
-import dev.transientretry.engine.Frame;
-import dev.transientretry.engine.Frames;
+import dev.transientretry.internal.engine.AttemptScope;
+import dev.transientretry.internal.engine.CurrentAttempt;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicBoolean;
 import org.jspecify.annotations.Nullable;
@@ -28,11 +28,11 @@ final class TokenRefresh {
         CompletableFuture<@Nullable Void> refresh(Runnable starter) {
             if (started.compareAndSet(false, true)) {
                 // The refresh belongs to no one call, and its POST is no reason not to retry the call that began it.
-                Frame frame = Frames.bind(null);
+                AttemptScope frame = CurrentAttempt.bind(null);
                 try {
                     starter.run();
                 } finally {
-                    Frames.bind(frame);
+                    CurrentAttempt.bind(frame);
                 }
             }
             return refreshed.copy();

@@ -1,8 +1,8 @@
 package dev.transientretry.spring.http;
 
-import dev.transientretry.engine.Frame;
-import dev.transientretry.engine.Frames;
-import dev.transientretry.fault.HttpExchange;
+import dev.transientretry.internal.engine.AttemptScope;
+import dev.transientretry.internal.engine.CurrentAttempt;
+import dev.transientretry.internal.fault.HttpExchange;
 import java.io.IOException;
 import org.apache.hc.client5.http.config.Configurable;
 import org.apache.hc.client5.http.config.RequestConfig;
@@ -47,7 +47,7 @@ final class WatchedApacheClient extends CloseableHttpClient implements Configura
         try {
             return CloseableHttpResponse.adapt(client.executeOpen(target, request, context));
         } catch (IOException failure) {
-            Frame frame = Frames.current();
+            AttemptScope frame = CurrentAttempt.current();
             if (frame != null && wasRedirected(context)) {
                 WatchedRequest.ran(frame, request.getMethod(), keyOf(request));
             }

@@ -1,8 +1,8 @@
 package dev.transientretry.spring.http;
 
-import dev.transientretry.engine.Frame;
-import dev.transientretry.engine.Frames;
-import dev.transientretry.fault.HttpExchange;
+import dev.transientretry.internal.engine.AttemptScope;
+import dev.transientretry.internal.engine.CurrentAttempt;
+import dev.transientretry.internal.fault.HttpExchange;
 import java.io.IOException;
 import java.lang.reflect.Method;
 import java.net.Authenticator;
@@ -73,7 +73,7 @@ final class WatchedJdkClient extends HttpClient {
     }
 
     private static @Nullable WatchedRequest begin(HttpRequest request) {
-        Frame frame = Frames.current();
+        AttemptScope frame = CurrentAttempt.current();
         return frame == null
                 ? null
                 : new WatchedRequest(

@@ -2,12 +2,12 @@ package dev.transientretry.spring.http;
 
 import dev.transientretry.Fault;
 import dev.transientretry.Task;
-import dev.transientretry.engine.Effect;
-import dev.transientretry.engine.Frame;
-import dev.transientretry.engine.Frames;
-import dev.transientretry.fault.BuiltInFaults;
-import dev.transientretry.fault.Causes;
-import dev.transientretry.fault.HttpExchange;
+import dev.transientretry.internal.engine.AttemptScope;
+import dev.transientretry.internal.engine.CurrentAttempt;
+import dev.transientretry.internal.engine.Effect;
+import dev.transientretry.internal.fault.BuiltInFaults;
+import dev.transientretry.internal.fault.Causes;
+import dev.transientretry.internal.fault.HttpExchange;
 import java.io.IOException;
 import java.util.Objects;
 import java.util.function.Function;
@@ -21,13 +21,13 @@ import org.jspecify.annotations.Nullable;
  */
 final class WatchedRequest {
 
-    private final Frame frame;
+    private final AttemptScope frame;
     private final String method;
     private @Nullable String key;
     private @Nullable Effect effect;
     private volatile boolean sending;
 
-    WatchedRequest(Frame frame, String method, @Nullable String key) {
+    WatchedRequest(AttemptScope frame, String method, @Nullable String key) {
         this.frame = frame;
         this.method = method;
         this.key = key;
@@ -38,7 +38,7 @@ final class WatchedRequest {
     static <R> R send(
             String method, Supplier<@Nullable String> key, Task<R, IOException> send, Function<R, HttpExchange> reader)
             throws IOException {
-        Frame frame = Frames.current();
+        AttemptScope frame = CurrentAttempt.current();
         if (frame == null) {
             return send.call();
         }
@@ -56,7 +56,7 @@ final class WatchedRequest {
     }
 
     /** Records a request that is known to have reached a server. */
-    static void ran(Frame frame, String method, @Nullable String key) {
+    static void ran(AttemptScope frame, String method, @Nullable String key) {
         if (!HttpExchange.isIdempotent(method)) {
             Effect unused = frame.noteEffect(describe(method), key);
         }

@@ -1,7 +1,7 @@
 package dev.transientretry.spring.http;
 
-import dev.transientretry.fault.FaultReader;
-import dev.transientretry.fault.HttpExchange;
+import dev.transientretry.internal.fault.FaultReader;
+import dev.transientretry.internal.fault.HttpExchange;
 import java.io.Closeable;
 import java.util.List;
 import org.jspecify.annotations.Nullable;

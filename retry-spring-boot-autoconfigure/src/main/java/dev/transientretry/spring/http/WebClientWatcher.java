@@ -1,7 +1,7 @@
 package dev.transientretry.spring.http;
 
-import dev.transientretry.engine.Frame;
-import dev.transientretry.fault.HttpExchange;
+import dev.transientretry.internal.engine.AttemptScope;
+import dev.transientretry.internal.fault.HttpExchange;
 import dev.transientretry.spring.reactor.RetriedPublishers;
 import org.springframework.web.reactive.function.client.ClientRequest;
 import org.springframework.web.reactive.function.client.ClientResponse;
@@ -17,22 +17,22 @@ enum WebClientWatcher implements ExchangeFilterFunction {
     @Override
     public Mono<ClientResponse> filter(ClientRequest request, ExchangeFunction next) {
         return Mono.deferContextual(context -> {
-            Frame frame = RetriedPublishers.frame(context);
+            AttemptScope frame = RetriedPublishers.frame(context);
             if (frame == null) {
                 return next.exchange(request);
             }
             Mono<ClientResponse> watched = watch(frame, request, next);
-            return frame.equals(context.getOrDefault(Frame.class, null))
+            return frame.equals(context.getOrDefault(AttemptScope.class, null))
                     ? watched
-                    : InFrame.of(
+                    : InAttempt.of(
                             frame,
                             watched.map(response -> response.mutate()
-                                    .body(body -> InFrame.of(frame, body))
+                                    .body(body -> InAttempt.of(frame, body))
                                     .build()));
         });
     }
 
-    private static Mono<ClientResponse> watch(Frame frame, ClientRequest request, ExchangeFunction next) {
+    private static Mono<ClientResponse> watch(AttemptScope frame, ClientRequest request, ExchangeFunction next) {
         WatchedRequest watched = new WatchedRequest(
                 frame, request.method().name(), request.headers().getFirst(HttpExchange.IDEMPOTENCY_KEY));
         ClientRequest noticed = watched.isEvidence()

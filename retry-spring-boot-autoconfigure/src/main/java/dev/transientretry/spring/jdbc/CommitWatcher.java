@@ -1,10 +1,10 @@
 package dev.transientretry.spring.jdbc;
 
-import dev.transientretry.engine.Effect;
-import dev.transientretry.engine.Frame;
-import dev.transientretry.engine.Frames;
-import dev.transientretry.fault.BuiltInFaults;
-import dev.transientretry.fault.SqlFaults;
+import dev.transientretry.internal.engine.AttemptScope;
+import dev.transientretry.internal.engine.CurrentAttempt;
+import dev.transientretry.internal.engine.Effect;
+import dev.transientretry.internal.fault.BuiltInFaults;
+import dev.transientretry.internal.fault.SqlFaults;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -39,7 +39,7 @@ final class CommitWatcher implements TransactionExecutionListener {
 
     @Override
     public void beforeCommit(TransactionExecution transaction) {
-        Frame frame = Frames.current();
+        AttemptScope frame = CurrentAttempt.current();
         // JPA is asked to commit even what it can only roll back.
         if (frame != null
                 && transaction.isNewTransaction()
@@ -75,7 +75,7 @@ final class CommitWatcher implements TransactionExecutionListener {
 
     /** A lost connection looks the same at a COMMIT and at a rollback, so the failure must not speak for itself. */
     private static void accountFor(@Nullable Throwable failure) {
-        Frame frame = failure == null ? null : Frames.current();
+        AttemptScope frame = failure == null ? null : CurrentAttempt.current();
         if (failure != null && frame != null) {
             frame.watched(failure);
         }

@@ -1,7 +1,7 @@
 package dev.transientretry.spring.jdbc;
 
-import dev.transientretry.engine.Frame;
-import dev.transientretry.engine.Frames;
+import dev.transientretry.internal.engine.AttemptScope;
+import dev.transientretry.internal.engine.CurrentAttempt;
 import java.util.ServiceLoader;
 import org.hibernate.boot.Metadata;
 import org.hibernate.boot.spi.BootstrapContext;
@@ -58,7 +58,7 @@ public final class EntityWatcher implements Integrator {
         public void onMerge(MergeEvent event, MergeContext cascade) {}
 
         private static void saved() {
-            Frame frame = Frames.current();
+            AttemptScope frame = CurrentAttempt.current();
             ThreadTransaction transaction = frame == null ? null : ThreadTransaction.current();
             if (frame != null && transaction != null) {
                 transaction.hold(frame, frame.beginEffect(CommitWatcher.WRITE, null));

@@ -3,11 +3,11 @@ package dev.transientretry.spring.jdbc;
 import static java.util.Objects.requireNonNull;
 
 import dev.transientretry.Fault;
-import dev.transientretry.engine.Effect;
-import dev.transientretry.engine.Frame;
-import dev.transientretry.engine.Frames;
-import dev.transientretry.fault.BuiltInFaults;
-import dev.transientretry.fault.SqlFaults;
+import dev.transientretry.internal.engine.AttemptScope;
+import dev.transientretry.internal.engine.CurrentAttempt;
+import dev.transientretry.internal.engine.Effect;
+import dev.transientretry.internal.fault.BuiltInFaults;
+import dev.transientretry.internal.fault.SqlFaults;
 import java.lang.reflect.Method;
 import java.sql.Connection;
 import java.util.regex.Pattern;
@@ -40,7 +40,7 @@ final class JdbcWriteWatcher extends StaticMethodMatcherPointcut implements Meth
 
     @Override
     public @Nullable Object invoke(MethodInvocation invocation) throws Throwable {
-        Frame frame = Frames.current();
+        AttemptScope frame = CurrentAttempt.current();
         if (frame == null) {
             return invocation.proceed();
         }

@@ -1,9 +1,9 @@
 package dev.transientretry.spring.jdbc;
 
-import dev.transientretry.engine.Effect;
-import dev.transientretry.engine.Frame;
-import dev.transientretry.engine.Frames;
-import dev.transientretry.fault.BuiltInFaults;
+import dev.transientretry.internal.engine.AttemptScope;
+import dev.transientretry.internal.engine.CurrentAttempt;
+import dev.transientretry.internal.engine.Effect;
+import dev.transientretry.internal.fault.BuiltInFaults;
 import org.aopalliance.intercept.MethodInterceptor;
 import org.aopalliance.intercept.MethodInvocation;
 import org.jspecify.annotations.Nullable;
@@ -34,7 +34,7 @@ final class JpaCommitWatcher implements MethodInterceptor {
     }
 
     private static void account(Throwable failure, Object translated) {
-        Frame frame = Frames.current();
+        AttemptScope frame = CurrentAttempt.current();
         ThreadTransaction transaction = ThreadTransaction.current();
         if (frame != null && transaction != null) {
             if (transaction.isCommittingWrites() && BuiltInFaults.of(failure).effect() != null) {

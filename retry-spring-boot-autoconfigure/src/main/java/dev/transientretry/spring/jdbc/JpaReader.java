@@ -1,8 +1,8 @@
 package dev.transientretry.spring.jdbc;
 
 import dev.transientretry.Fault;
-import dev.transientretry.fault.FaultReader;
-import dev.transientretry.fault.SqlFaults;
+import dev.transientretry.internal.fault.FaultReader;
+import dev.transientretry.internal.fault.SqlFaults;
 import jakarta.persistence.PersistenceException;
 import jakarta.persistence.QueryTimeoutException;
 import java.sql.SQLException;

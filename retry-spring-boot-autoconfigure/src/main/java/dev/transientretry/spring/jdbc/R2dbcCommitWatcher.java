@@ -2,8 +2,8 @@ package dev.transientretry.spring.jdbc;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.transientretry.engine.Effect;
-import dev.transientretry.engine.Frame;
+import dev.transientretry.internal.engine.AttemptScope;
+import dev.transientretry.internal.engine.Effect;
 import dev.transientretry.spring.reactor.RetriedPublishers;
 import io.r2dbc.spi.Connection;
 import io.r2dbc.spi.ConnectionFactory;
@@ -37,7 +37,7 @@ final class R2dbcCommitWatcher extends DelegatingConnectionFactory implements In
     }
 
     /** Whether the connection's transaction began in this very attempt. */
-    static boolean beganIn(Frame frame, Connection connection) {
+    static boolean beganIn(AttemptScope frame, Connection connection) {
         return connection instanceof Advised proxy
                 && Stream.of(proxy.getAdvisors())
                         .anyMatch(advisor ->
@@ -52,7 +52,7 @@ final class R2dbcCommitWatcher extends DelegatingConnectionFactory implements In
     @Override
     public Mono<? extends Connection> create() {
         return Mono.deferContextual(context -> {
-            Frame frame = RetriedPublishers.frame(context);
+            AttemptScope frame = RetriedPublishers.frame(context);
             return super.create()
                     .map(connection -> frame == null
                             ? connection
@@ -60,7 +60,7 @@ final class R2dbcCommitWatcher extends DelegatingConnectionFactory implements In
         });
     }
 
-    private record Endings(Connection connection, Frame frame) implements MethodInterceptor {
+    private record Endings(Connection connection, AttemptScope frame) implements MethodInterceptor {
 
         @Override
         public @Nullable Object invoke(MethodInvocation call) throws Throwable {

@@ -1,8 +1,8 @@
 package dev.transientretry.spring.jdbc;
 
 import dev.transientretry.Fault;
-import dev.transientretry.fault.FaultReader;
-import dev.transientretry.fault.SqlFaults;
+import dev.transientretry.internal.fault.FaultReader;
+import dev.transientretry.internal.fault.SqlFaults;
 import io.r2dbc.spi.R2dbcException;
 import io.r2dbc.spi.R2dbcNonTransientResourceException;
 import io.r2dbc.spi.R2dbcRollbackException;

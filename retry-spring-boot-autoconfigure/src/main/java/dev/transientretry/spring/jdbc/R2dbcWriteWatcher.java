@@ -1,7 +1,7 @@
 package dev.transientretry.spring.jdbc;
 
-import dev.transientretry.engine.Effect;
-import dev.transientretry.engine.Frame;
+import dev.transientretry.internal.engine.AttemptScope;
+import dev.transientretry.internal.engine.Effect;
 import dev.transientretry.spring.reactor.RetriedPublishers;
 import io.r2dbc.spi.ConnectionFactory;
 import io.r2dbc.spi.Result;
@@ -41,7 +41,7 @@ record R2dbcWriteWatcher(ConnectionFactory database, Supplier<?> sql) implements
     @Override
     public Publisher<? extends Result> filter(Statement statement, ExecuteFunction next) {
         return Flux.<Result>deferContextual(context -> {
-            Frame frame = RetriedPublishers.frame(context);
+            AttemptScope frame = RetriedPublishers.frame(context);
             if (frame == null
                     || SqlText.isRead(String.valueOf(sql.get()))
                     || leftToTransaction(frame, context.getOrDefault(TransactionContext.class, null))) {
@@ -58,7 +58,7 @@ record R2dbcWriteWatcher(ConnectionFactory database, Supplier<?> sql) implements
     }
 
     /** Whether the write is part of a transaction. If that is a caller's, it is evidence until the rollback. */
-    private boolean leftToTransaction(Frame frame, @Nullable TransactionContext transaction) {
+    private boolean leftToTransaction(AttemptScope frame, @Nullable TransactionContext transaction) {
         if (transaction == null || !transaction.isActualTransactionActive()) {
             return false;
         }
@@ -84,7 +84,7 @@ record R2dbcWriteWatcher(ConnectionFactory database, Supplier<?> sql) implements
         return Flux.from(answer).doOnError(CommitWatcher::wasRefused, refusal -> write.retract());
     }
 
-    private record Held(Frame frame, Effect write) implements TransactionSynchronization {
+    private record Held(AttemptScope frame, Effect write) implements TransactionSynchronization {
 
         @Override
         public Mono<Void> afterCompletion(int status) {

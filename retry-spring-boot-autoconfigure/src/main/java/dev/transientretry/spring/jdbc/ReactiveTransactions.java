@@ -1,6 +1,6 @@
 package dev.transientretry.spring.jdbc;
 
-import dev.transientretry.fault.CallerTransaction;
+import dev.transientretry.internal.fault.CallerTransaction;
 import dev.transientretry.spring.reactor.SubscriberTransactions;
 import java.util.ServiceLoader;
 import org.springframework.transaction.reactive.TransactionContext;

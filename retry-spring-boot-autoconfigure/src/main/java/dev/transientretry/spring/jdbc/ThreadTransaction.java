@@ -1,8 +1,8 @@
 package dev.transientretry.spring.jdbc;
 
-import dev.transientretry.engine.Effect;
-import dev.transientretry.engine.Frame;
-import dev.transientretry.fault.CallerTransaction;
+import dev.transientretry.internal.engine.AttemptScope;
+import dev.transientretry.internal.engine.Effect;
+import dev.transientretry.internal.fault.CallerTransaction;
 import java.util.HashMap;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -14,7 +14,7 @@ import org.springframework.transaction.support.TransactionSynchronizationManager
 /** The transaction on this thread. It is kept as a synchronization, so Spring suspends, resumes and drops it. */
 final class ThreadTransaction implements TransactionSynchronization {
 
-    private final Map<Frame, Effect> writes = new HashMap<>();
+    private final Map<AttemptScope, Effect> writes = new HashMap<>();
 
     /** Null if its manager is not watched, and once it has begun to complete and can no longer be asked. */
     private @Nullable TransactionExecution execution;
@@ -60,7 +60,7 @@ final class ThreadTransaction implements TransactionSynchronization {
     }
 
     /** Keeps a write as evidence until the transaction is undone. One for each attempt is enough. */
-    void hold(Frame frame, Effect write) {
+    void hold(AttemptScope frame, Effect write) {
         if (writes.putIfAbsent(frame, write) != null) {
             write.retract();
         }

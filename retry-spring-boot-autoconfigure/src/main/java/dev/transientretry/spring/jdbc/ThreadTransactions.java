@@ -1,6 +1,6 @@
 package dev.transientretry.spring.jdbc;
 
-import dev.transientretry.fault.CallerTransaction;
+import dev.transientretry.internal.fault.CallerTransaction;
 import java.util.ServiceLoader;
 
 /** Finds the Spring transaction that a thread has open. It loads, and finds none, when spring-tx is absent. */

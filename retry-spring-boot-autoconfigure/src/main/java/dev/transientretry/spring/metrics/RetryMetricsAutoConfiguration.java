@@ -1,7 +1,7 @@
 package dev.transientretry.spring.metrics;
 
 import dev.transientretry.spring.config.ConditionalOnRetryEnabled;
-import dev.transientretry.spring.config.SiteMonitors;
+import dev.transientretry.spring.site.SiteMonitors;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.Tags;
 import java.util.Map;

@@ -2,10 +2,10 @@ package dev.transientretry.spring.reactor;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.transientretry.engine.CallerContext;
-import dev.transientretry.engine.Frame;
-import dev.transientretry.engine.Frames;
-import dev.transientretry.engine.RetrySite;
+import dev.transientretry.internal.engine.AttemptScope;
+import dev.transientretry.internal.engine.CallerContext;
+import dev.transientretry.internal.engine.CurrentAttempt;
+import dev.transientretry.internal.engine.RetrySite;
 import dev.transientretry.spring.aop.AnnotatedMethod;
 import dev.transientretry.spring.aop.MethodCall;
 import dev.transientretry.spring.aop.MethodDriver;
@@ -33,13 +33,14 @@ final class CoroutineDriver implements MethodDriver {
         Continuation<?> caller = (Continuation<?>) requireNonNull(arguments[arguments.length - 1]);
         return RetriedPublishers.mono(
                 site,
-                call.withLastArgument(() ->
-                        new InAttempt(caller, Frames.current(), site.runtime().captureContext())));
+                call.withLastArgument(() -> new AttemptContinuation(
+                        caller, CurrentAttempt.current(), site.runtime().captureContext())));
     }
 
     /** Spring takes only the context from the continuation that it passes on. */
-    private record InAttempt(
-            Continuation<?> caller, @Nullable Frame frame, CallerContext context) implements Continuation<Object> {
+    private record AttemptContinuation(
+            Continuation<?> caller, @Nullable AttemptScope frame, CallerContext context)
+            implements Continuation<Object> {
 
         @Override
         public CoroutineContext getContext() {
@@ -57,10 +58,10 @@ final class CoroutineDriver implements MethodDriver {
 
         private static final CoroutineContext.Key<Binding> KEY = new CoroutineContext.Key<>() {};
 
-        private final @Nullable Frame frame;
+        private final @Nullable AttemptScope frame;
         private final CallerContext caller;
 
-        Binding(@Nullable Frame frame, CallerContext caller) {
+        Binding(@Nullable AttemptScope frame, CallerContext caller) {
             super(KEY);
             this.frame = frame;
             this.caller = caller;
@@ -69,9 +70,9 @@ final class CoroutineDriver implements MethodDriver {
         @Override
         public Runnable updateThreadContext(CoroutineContext context) {
             Runnable leave = caller.enter();
-            Frame previous = Frames.bind(frame);
+            AttemptScope previous = CurrentAttempt.bind(frame);
             return () -> {
-                Frames.bind(previous);
+                CurrentAttempt.bind(previous);
                 leave.run();
             };
         }

@@ -1,6 +1,6 @@
 package dev.transientretry.spring.reactor;
 
-import dev.transientretry.engine.RetrySite;
+import dev.transientretry.internal.engine.RetrySite;
 import dev.transientretry.spring.aop.AnnotatedMethod;
 import dev.transientretry.spring.aop.MethodCall;
 import dev.transientretry.spring.aop.MethodDriver;

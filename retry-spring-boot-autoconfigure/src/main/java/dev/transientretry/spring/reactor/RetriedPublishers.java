@@ -1,10 +1,10 @@
 package dev.transientretry.spring.reactor;
 
 import dev.transientretry.Task;
-import dev.transientretry.engine.CallerContext;
-import dev.transientretry.engine.Frame;
-import dev.transientretry.engine.Frames;
-import dev.transientretry.engine.RetrySite;
+import dev.transientretry.internal.engine.AttemptScope;
+import dev.transientretry.internal.engine.CallerContext;
+import dev.transientretry.internal.engine.CurrentAttempt;
+import dev.transientretry.internal.engine.RetrySite;
 import org.jspecify.annotations.Nullable;
 import reactor.core.CoreSubscriber;
 import reactor.core.publisher.Flux;
@@ -39,9 +39,9 @@ public final class RetriedPublishers {
     }
 
     /** The attempt that a subscription is part of: the one in its Reactor context, or else the one on this thread. */
-    public static @Nullable Frame frame(ContextView context) {
-        Frame onThread = Frames.current();
-        Frame inContext = context.getOrDefault(Frame.class, null);
+    public static @Nullable AttemptScope frame(ContextView context) {
+        AttemptScope onThread = CurrentAttempt.current();
+        AttemptScope inContext = context.getOrDefault(AttemptScope.class, null);
         // A blocking call made inside a reactive attempt is on the thread alone, and is the nearer of the two.
         return inContext == null || (onThread != null && onThread.isInside(inContext)) ? onThread : inContext;
     }

@@ -3,14 +3,14 @@ package dev.transientretry.spring.reactor;
 import static java.util.Objects.requireNonNull;
 
 import dev.transientretry.Task;
-import dev.transientretry.engine.AsyncDriver;
-import dev.transientretry.engine.Call;
-import dev.transientretry.engine.CallerContext;
-import dev.transientretry.engine.Frame;
-import dev.transientretry.engine.Frames;
-import dev.transientretry.engine.RetrySite;
-import dev.transientretry.fault.CallerTransaction;
-import dev.transientretry.fault.Results;
+import dev.transientretry.internal.engine.AsyncDriver;
+import dev.transientretry.internal.engine.AttemptScope;
+import dev.transientretry.internal.engine.Call;
+import dev.transientretry.internal.engine.CallerContext;
+import dev.transientretry.internal.engine.CurrentAttempt;
+import dev.transientretry.internal.engine.RetrySite;
+import dev.transientretry.internal.fault.CallerTransaction;
+import dev.transientretry.internal.fault.Results;
 import java.util.List;
 import java.util.ServiceLoader;
 import java.util.concurrent.CancellationException;
@@ -91,15 +91,15 @@ final class RetrySubscription extends AsyncDriver implements Subscription {
     }
 
     @Override
-    protected void follow(Object publisher, Leg leg) {
-        Source source = new Source(leg, downstream.currentContext().put(Frame.class, leg.frame()));
+    protected void follow(Object publisher, RunningAttempt running) {
+        Source source = new Source(running, downstream.currentContext().put(AttemptScope.class, running.frame()));
         source.subscribingThread = Thread.currentThread();
-        source.frameOfThread = Frames.bind(leg.frame());
+        source.frameOfThread = CurrentAttempt.bind(running.frame());
         try {
             ((Publisher<?>) publisher).subscribe(source);
         } finally {
             source.subscribingThread = null;
-            Frames.bind(source.frameOfThread);
+            CurrentAttempt.bind(source.frameOfThread);
         }
     }
 
@@ -135,17 +135,17 @@ final class RetrySubscription extends AsyncDriver implements Subscription {
     /** Listens to one attempt's publisher, or to the fallback's. */
     private final class Source implements CoreSubscriber<Object> {
 
-        private final @Nullable Leg leg;
+        private final @Nullable RunningAttempt running;
         private final Context context;
         private @Nullable Subscription subscription;
         private @Nullable Thread subscribingThread;
-        private @Nullable Frame frameOfThread;
+        private @Nullable AttemptScope frameOfThread;
         private @Nullable Thread offeringThread;
         private boolean reported;
         private boolean passing;
 
-        Source(@Nullable Leg leg, Context context) {
-            this.leg = leg;
+        Source(@Nullable RunningAttempt running, Context context) {
+            this.running = running;
             this.context = context;
         }
 
@@ -160,7 +160,7 @@ final class RetrySubscription extends AsyncDriver implements Subscription {
             long demand = 0;
             boolean wanted;
             synchronized (RetrySubscription.this) {
-                wanted = !isCancelled() && (leg == null || leg.isOpen());
+                wanted = !isCancelled() && (running == null || running.isOpen());
                 if (wanted) {
                     upstream = subscription;
                     demand = requested;
@@ -170,8 +170,8 @@ final class RetrySubscription extends AsyncDriver implements Subscription {
                 subscription.cancel();
                 return;
             }
-            if (leg != null) {
-                leg.onAbort(subscription::cancel);
+            if (running != null) {
+                running.onAbort(subscription::cancel);
             }
             if (demand > 0) {
                 subscription.request(demand);
@@ -184,7 +184,7 @@ final class RetrySubscription extends AsyncDriver implements Subscription {
                 downstream.onNext(item);
                 return;
             }
-            if (reported || leg == null || !leg.isOpen()) {
+            if (reported || running == null || !running.isOpen()) {
                 Results.discard(item);
                 Operators.onDiscard(item, context);
                 return;
@@ -221,9 +221,9 @@ final class RetrySubscription extends AsyncDriver implements Subscription {
                 reported = true;
                 if (Thread.currentThread().equals(subscribingThread)) {
                     // The source answered while being subscribed to, and what runs from here on is not in the attempt.
-                    Frames.bind(frameOfThread);
+                    CurrentAttempt.bind(frameOfThread);
                 }
-                requireNonNull(leg).complete(item, failure);
+                requireNonNull(running).complete(item, failure);
             }
         }
     }

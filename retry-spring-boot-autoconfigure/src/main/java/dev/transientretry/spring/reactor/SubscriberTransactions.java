@@ -1,6 +1,6 @@
 package dev.transientretry.spring.reactor;
 
-import dev.transientretry.fault.CallerTransaction;
+import dev.transientretry.internal.fault.CallerTransaction;
 import java.util.ServiceLoader;
 import reactor.util.context.ContextView;
 

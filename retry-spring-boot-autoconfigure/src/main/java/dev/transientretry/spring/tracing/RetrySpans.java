@@ -2,7 +2,7 @@ package dev.transientretry.spring.tracing;
 
 import dev.transientretry.Fault;
 import dev.transientretry.Verdict;
-import dev.transientretry.engine.Monitor;
+import dev.transientretry.internal.engine.Monitor;
 import io.micrometer.tracing.Span;
 import io.micrometer.tracing.Tracer;
 

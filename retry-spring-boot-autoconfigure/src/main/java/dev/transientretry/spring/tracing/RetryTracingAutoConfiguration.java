@@ -1,9 +1,9 @@
 package dev.transientretry.spring.tracing;
 
-import dev.transientretry.engine.CallerContext;
+import dev.transientretry.internal.engine.CallerContext;
 import dev.transientretry.spring.config.ConditionalOnRetryEnabled;
-import dev.transientretry.spring.config.ContextCapture;
-import dev.transientretry.spring.config.SiteMonitors;
+import dev.transientretry.spring.site.ContextCapture;
+import dev.transientretry.spring.site.SiteMonitors;
 import io.micrometer.tracing.Span;
 import io.micrometer.tracing.Tracer;
 import org.springframework.beans.factory.ObjectProvider;

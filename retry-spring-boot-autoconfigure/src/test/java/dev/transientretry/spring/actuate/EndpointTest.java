@@ -6,7 +6,7 @@ import static org.awaitility.Awaitility.await;
 
 import com.jayway.jsonpath.JsonPath;
 import dev.transientretry.spring.TransientRetry;
-import dev.transientretry.spring.config.RetrySites;
+import dev.transientretry.spring.site.SiteRegistry;
 import java.io.IOException;
 import java.net.URI;
 import java.net.http.HttpClient;
@@ -157,7 +157,7 @@ class EndpointTest {
         start("server.shutdown=graceful", "spring.lifecycle.timeout-per-shutdown-phase=5m");
         CompletableFuture<HttpResponse<String>> waiting =
                 client.sendAsync(request("GET", "/patient"), HttpResponse.BodyHandlers.ofString());
-        await().until(() -> context.getBean(RetrySites.class).all().stream()
+        await().until(() -> context.getBean(SiteRegistry.class).all().stream()
                 .anyMatch(each -> each.site().waiting() == 1));
         context.close();
         assertThat(waiting.join().body()).isEqualTo("busy");

@@ -6,7 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.transientretry.spring.Apps;
 import dev.transientretry.spring.AutoConfigureTransientRetry;
 import dev.transientretry.spring.TransientRetry;
-import dev.transientretry.spring.config.RetryConfigurationException;
+import dev.transientretry.spring.mistakes.RetryConfigurationException;
 import java.io.FileInputStream;
 import java.io.Reader;
 import java.util.Iterator;

@@ -8,7 +8,7 @@ import static org.awaitility.Awaitility.await;
 import dev.transientretry.Outcome;
 import dev.transientretry.spring.Apps;
 import dev.transientretry.spring.TransientRetry;
-import dev.transientretry.spring.config.RetrySites;
+import dev.transientretry.spring.site.SiteRegistry;
 import dev.transientretry.test.RetryRecorder;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -145,7 +145,7 @@ class PlacementTest {
         app(bean).run(context -> {
             assertThat(AopUtils.isCglibProxy(context.getBean(Api.class))).isEqualTo(classProxies);
             assertThat(attempts(context.getBean(Api.class))).isEqualTo(3);
-            assertThat(context.getBean(RetrySites.class).all())
+            assertThat(context.getBean(SiteRegistry.class).all())
                     .extracting(each -> each.site().method())
                     .containsExactly(bean.getSimpleName() + ".fetch");
         });
@@ -235,7 +235,7 @@ class PlacementTest {
                     Object bean = context.getBean(Api.class);
                     assertThat(attempts(bean) + attempts(context.getBean(Api.class)))
                             .isEqualTo(6);
-                    assertThat(context.getBean(RetrySites.class).all()).hasSize(1);
+                    assertThat(context.getBean(SiteRegistry.class).all()).hasSize(1);
                     WeakReference<Object> target = new WeakReference<>(AopProxyUtils.getSingletonTarget(bean));
                     bean = null;
                     await().until(() -> {

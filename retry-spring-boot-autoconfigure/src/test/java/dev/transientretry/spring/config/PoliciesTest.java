@@ -16,6 +16,7 @@ import dev.transientretry.Outcome;
 import dev.transientretry.RetryPolicy;
 import dev.transientretry.spring.Apps;
 import dev.transientretry.spring.Retriers;
+import dev.transientretry.spring.config.condition.ResultCondition;
 import dev.transientretry.test.RetryRecorder;
 import java.io.IOException;
 import java.lang.reflect.Method;

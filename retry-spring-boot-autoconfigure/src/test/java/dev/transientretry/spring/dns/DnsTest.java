@@ -6,7 +6,7 @@ import static org.assertj.core.api.Assertions.catchThrowable;
 import dev.transientretry.Retrier;
 import dev.transientretry.RetryPolicy;
 import dev.transientretry.spring.AutoConfigureTransientRetry;
-import dev.transientretry.spring.config.RetryConfigAutoConfiguration;
+import dev.transientretry.spring.site.RetryConfigAutoConfiguration;
 import dev.transientretry.spring.testing.OwnJvm;
 import dev.transientretry.spring.testing.RetryWarnings;
 import dev.transientretry.test.VirtualTime;

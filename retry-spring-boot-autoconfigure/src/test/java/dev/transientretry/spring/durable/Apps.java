@@ -5,9 +5,10 @@ import static java.time.Duration.ofSeconds;
 import static org.awaitility.Awaitility.await;
 
 import dev.transientretry.spring.aop.RetryAopAutoConfiguration;
-import dev.transientretry.spring.config.RetryConfigAutoConfiguration;
 import dev.transientretry.spring.durable.StoredCall.State;
+import dev.transientretry.spring.durable.boot.DurableRetryAutoConfiguration;
 import dev.transientretry.spring.metrics.RetryMetricsAutoConfiguration;
+import dev.transientretry.spring.site.RetryConfigAutoConfiguration;
 import dev.transientretry.spring.testing.PostgresServer;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
@@ -23,9 +24,9 @@ import org.springframework.boot.transaction.autoconfigure.TransactionAutoConfigu
 import org.springframework.context.ApplicationContext;
 
 /** Applications with one durable policy, {@code mail}, which makes two attempts in memory. */
-final class Apps {
+public final class Apps {
 
-    static final Class<?>[] RETRY = {
+    public static final Class<?>[] RETRY = {
         RetryConfigAutoConfiguration.class,
         RetryAopAutoConfiguration.class,
         RetryMetricsAutoConfiguration.class,
@@ -85,7 +86,7 @@ final class Apps {
         return "jdbc:h2:file:" + folder.resolve("db");
     }
 
-    static ConditionFactory eventually() {
+    public static ConditionFactory eventually() {
         return await().pollInterval(ofMillis(10)).atMost(ofSeconds(30));
     }
 

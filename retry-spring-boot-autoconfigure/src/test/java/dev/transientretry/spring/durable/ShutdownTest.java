@@ -10,6 +10,7 @@ import static dev.transientretry.spring.durable.StoredCall.State.STORED;
 import static java.time.Duration.ofMillis;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.transientretry.spring.durable.admission.CallsInFlight;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -23,12 +24,12 @@ import org.springframework.beans.factory.DisposableBean;
 import org.springframework.beans.factory.InitializingBean;
 import org.springframework.boot.test.context.runner.ApplicationContextRunner;
 
-class ShutdownTest {
+public class ShutdownTest {
 
     private final Remote remote = new Remote();
     private ApplicationContextRunner app;
 
-    static void hang(CountDownLatch latch) {
+    public static void hang(CountDownLatch latch) {
         try {
             latch.await();
         } catch (InterruptedException interrupt) {

@@ -10,6 +10,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.transientretry.spring.durable.format.CallRecord;
+import dev.transientretry.spring.durable.replay.Replayer;
 import java.io.IOException;
 import java.util.List;
 import java.util.Map;

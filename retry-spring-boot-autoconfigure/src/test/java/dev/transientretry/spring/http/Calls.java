@@ -8,7 +8,7 @@ import dev.transientretry.Retrier;
 import dev.transientretry.RetryListener.EndEvent;
 import dev.transientretry.RetryPolicy;
 import dev.transientretry.Task;
-import dev.transientretry.fault.Results;
+import dev.transientretry.internal.fault.Results;
 import dev.transientretry.test.RetryRecorder;
 import dev.transientretry.test.VirtualTime;
 import java.util.List;

@@ -15,7 +15,7 @@ import static org.awaitility.Awaitility.await;
 
 import dev.transientretry.Idempotent;
 import dev.transientretry.RetryContext;
-import dev.transientretry.fault.Causes;
+import dev.transientretry.internal.fault.Causes;
 import dev.transientretry.spring.http.Clients.Client;
 import dev.transientretry.spring.http.Clients.Sight;
 import dev.transientretry.spring.http.FaultServer.Reply;

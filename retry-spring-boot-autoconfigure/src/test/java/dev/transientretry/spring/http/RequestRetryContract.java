@@ -15,8 +15,8 @@ import static org.springframework.http.HttpMethod.POST;
 import dev.transientretry.Retrier;
 import dev.transientretry.RetryContext;
 import dev.transientretry.RetryPolicy;
-import dev.transientretry.engine.Frames;
-import dev.transientretry.engine.RetrySite;
+import dev.transientretry.internal.engine.CurrentAttempt;
+import dev.transientretry.internal.engine.RetrySite;
 import dev.transientretry.spring.http.FaultServer.Received;
 import dev.transientretry.spring.http.FaultServer.Reply;
 import java.io.IOException;
@@ -317,7 +317,7 @@ abstract class RequestRetryContract {
     @Test
     void aRefreshIsNoEvidenceAgainstTheEnclosingCall() throws IOException {
         AtomicReference<Object> seen = new AtomicReference<>("the hook did not run");
-        refreshTokens(() -> seen.set(Frames.current()));
+        refreshTokens(() -> seen.set(CurrentAttempt.current()));
         serve(this::checkToken);
         assertThat(new Calls().run(() -> send(GET))).isEqualTo("success after 1");
         assertThat(seen).hasValue(null);

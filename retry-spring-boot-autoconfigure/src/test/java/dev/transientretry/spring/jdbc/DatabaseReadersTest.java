@@ -1,15 +1,15 @@
 package dev.transientretry.spring.jdbc;
 
-import static dev.transientretry.fault.SqlFaults.BROKEN;
-import static dev.transientretry.fault.SqlFaults.LOST;
-import static dev.transientretry.fault.SqlFaults.NOT_CONNECTED;
-import static dev.transientretry.fault.SqlFaults.PERMANENT;
-import static dev.transientretry.fault.SqlFaults.ROLLED_BACK;
+import static dev.transientretry.internal.fault.SqlFaults.BROKEN;
+import static dev.transientretry.internal.fault.SqlFaults.LOST;
+import static dev.transientretry.internal.fault.SqlFaults.NOT_CONNECTED;
+import static dev.transientretry.internal.fault.SqlFaults.PERMANENT;
+import static dev.transientretry.internal.fault.SqlFaults.ROLLED_BACK;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.params.provider.Arguments.arguments;
 
 import dev.transientretry.Fault;
-import dev.transientretry.fault.BuiltInFaults;
+import dev.transientretry.internal.fault.BuiltInFaults;
 import io.r2dbc.spi.R2dbcBadGrammarException;
 import io.r2dbc.spi.R2dbcRollbackException;
 import io.r2dbc.spi.R2dbcTimeoutException;

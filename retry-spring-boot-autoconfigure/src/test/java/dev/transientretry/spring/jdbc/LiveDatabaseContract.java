@@ -9,7 +9,7 @@ import com.zaxxer.hikari.HikariDataSource;
 import dev.transientretry.Attempt;
 import dev.transientretry.Fault;
 import dev.transientretry.Outcome;
-import dev.transientretry.fault.SqlFaults;
+import dev.transientretry.internal.fault.SqlFaults;
 import dev.transientretry.spring.TransientRetry;
 import dev.transientretry.spring.testing.PostgresServer;
 import java.sql.Connection;

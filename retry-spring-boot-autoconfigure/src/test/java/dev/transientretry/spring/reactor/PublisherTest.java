@@ -10,10 +10,10 @@ import dev.transientretry.Outcome;
 import dev.transientretry.Retrier;
 import dev.transientretry.RetryContext;
 import dev.transientretry.RetryPolicy;
-import dev.transientretry.engine.Frames;
+import dev.transientretry.internal.engine.CurrentAttempt;
 import dev.transientretry.spring.Apps;
 import dev.transientretry.spring.TransientRetry;
-import dev.transientretry.spring.config.RetrySites;
+import dev.transientretry.spring.site.SiteRegistry;
 import dev.transientretry.test.RetryRecorder;
 import java.io.UncheckedIOException;
 import java.util.List;
@@ -63,7 +63,7 @@ class PublisherTest {
                         .toArray(String[]::new))
                 .run(context -> {
                     test.accept(context.getBean(Service.class));
-                    await().until(() -> context.getBean(RetrySites.class).all().stream()
+                    await().until(() -> context.getBean(SiteRegistry.class).all().stream()
                             .allMatch(each -> each.site().waiting() == 0));
                 });
     }
@@ -180,10 +180,10 @@ class PublisherTest {
             }
             IntStream.range(0, 100)
                     .forEach(i -> assertThat(service.mono(() -> Mono.just(Apps.succeedOn(3) + " " + MDC.get("request")
-                                            + " " + Frames.current().remaining()))
+                                            + " " + CurrentAttempt.current().remaining()))
                                     .block())
                             .isEqualTo("3 null Optional.empty"));
-            assertThat(Frames.current()).isNull();
+            assertThat(CurrentAttempt.current()).isNull();
         });
     }
 

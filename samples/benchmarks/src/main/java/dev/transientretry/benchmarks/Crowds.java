@@ -6,7 +6,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.transientretry.RetryContext;
 import dev.transientretry.spring.TransientRetry;
-import dev.transientretry.spring.config.RetrySites;
+import dev.transientretry.spring.site.SiteRegistry;
 import java.io.UncheckedIOException;
 import java.util.ArrayList;
 import java.util.List;
@@ -190,7 +190,7 @@ final class Crowds {
         }
         int count = 100_000;
         Calls calls = context.getBean(Calls.class);
-        RetrySites sites = context.getBean(RetrySites.class);
+        SiteRegistry sites = context.getBean(SiteRegistry.class);
         LongSupplier waiting = () ->
                 sites.all().stream().mapToLong(each -> each.site().waiting()).sum();
         CountDownLatch freed = new CountDownLatch(count);

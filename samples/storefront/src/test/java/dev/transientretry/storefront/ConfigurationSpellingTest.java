@@ -5,8 +5,8 @@ import static org.junit.jupiter.api.Named.named;
 
 import dev.transientretry.RetryPolicy;
 import dev.transientretry.spring.config.EffectivePolicy;
-import dev.transientretry.spring.config.RetryConfigAutoConfiguration;
-import dev.transientretry.spring.config.RetrySites;
+import dev.transientretry.spring.site.RetryConfigAutoConfiguration;
+import dev.transientretry.spring.site.SiteRegistry;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
@@ -116,7 +116,7 @@ class ConfigurationSpellingTest {
                 .withPropertyValues("spring.config.location="
                         + Files.writeString(folder.resolve(file), text).toUri())
                 .withInitializer(new ConfigDataApplicationContextInitializer())
-                .run(context -> context.getBean(RetrySites.class)
+                .run(context -> context.getBean(SiteRegistry.class)
                         .policies()
                         .all()
                         .forEach((name, policy) -> policies.put(name, describe(policy))));

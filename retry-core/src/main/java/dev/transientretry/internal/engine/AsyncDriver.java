@@ -1,0 +1,253 @@
+package dev.transientretry.internal.engine;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.transientretry.OnTimeout;
+import dev.transientretry.Task;
+import dev.transientretry.internal.fault.Results;
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.VarHandle;
+import java.util.concurrent.CancellationException;
+import java.util.concurrent.Executor;
+import java.util.concurrent.Future;
+import java.util.concurrent.RejectedExecutionException;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The loop of every call that does not block: futures, publishers and coroutines. A subclass says only how to follow
+ * what the task returned and how to deliver the end.
+ *
+ * <p>The call is always in one phase, a {@link RunningAttempt} or a wait. Completion, timeout and cancel race to claim that
+ * phase, and the one winner carries the call on, so it ends exactly once and needs no lock.
+ */
+public abstract class AsyncDriver {
+
+    private static final VarHandle CLAIMED =
+            Handles.field(MethodHandles.lookup(), RunningAttempt.class, "claimed", boolean.class);
+
+    private final Call call;
+    private final CallerContext context;
+    private volatile @Nullable Object phase;
+    private volatile boolean cancelled;
+
+    /** A driver whose later attempts, listeners and fallback run in {@code context}. */
+    protected AsyncDriver(Call call, CallerContext context) {
+        this.call = call;
+        this.context = context;
+    }
+
+    /** Follows what an attempt returned, and reports its end to the running. It may throw, which fails the attempt. */
+    protected abstract void follow(Object source, RunningAttempt running);
+
+    /** Delivers the end of the call: a failure, or else a result. It is not called after a cancel. */
+    protected abstract void deliver(@Nullable Object result, @Nullable Throwable failure);
+
+    /** Delivers whatever the fallback's return value comes to. */
+    protected abstract void deliverFallback(Object source);
+
+    /** Makes the first attempt, on this thread. */
+    public final void start() {
+        if (call.begin()) {
+            attempt();
+        } else {
+            finish();
+        }
+    }
+
+    /** Ends the wait or cancels the running attempt. The call then ends with nothing delivered. */
+    public final void cancel() {
+        cancelled = true;
+        Object current = phase;
+        if (current instanceof Wait wait) {
+            wait.cancel();
+        } else if (current instanceof RunningAttempt running && !running.claimed) {
+            running.abort(new CancellationException("The caller cancelled"));
+        }
+        onCancel();
+    }
+
+    /** Cancels whatever goes on after the call has ended, such as a fallback. It may be called more than once. */
+    protected void onCancel() {}
+
+    /** Whether the caller has cancelled. */
+    protected final boolean isCancelled() {
+        return cancelled;
+    }
+
+    /** Goes on from a task that has returned its source, or has thrown. */
+    final void resume() {
+        Object source = call.result;
+        if (source == null) {
+            if (call.failure == null) {
+                call.record(
+                        null, new NullPointerException("The attempt returned null in place of a future or publisher"));
+            }
+            settle();
+            return;
+        }
+        RunningAttempt running = new RunningAttempt(call.frame());
+        phase = running;
+        if (call.plan.cuts()) {
+            RetryRuntime runtime = call.plan.site.runtime;
+            running.timer = runtime.schedule(
+                    () -> dispatch(runtime.attempts, ran -> running.abort(null)), call.time.untilCut());
+        }
+        try {
+            follow(source, running);
+        } catch (Throwable failure) {
+            running.complete(null, failure);
+        }
+        if (cancelled) {
+            cancel();
+        }
+    }
+
+    private void attempt() {
+        // The timer is armed once the task has returned, so two runs of a task that blocks never overlap.
+        call.attempt(OnTimeout.INTERRUPT);
+        resume();
+    }
+
+    private void settle() {
+        if (call.isPlainSuccess()) {
+            decide();
+        } else {
+            context.run(this::decide);
+        }
+    }
+
+    private void decide() {
+        Decision next = AttemptEvaluator.settle(call);
+        if (next.outcome() != null) {
+            finish();
+            return;
+        }
+        long nanos = next.waitNanos();
+        Wait wait = new Wait(call.plan.site.runtime) {
+            @Override
+            void onEnd(boolean passed) {
+                if (cancelled) {
+                    afterWait(nanos, false);
+                } else {
+                    dispatch(call.plan.site.runtime.attempts, ran -> afterWait(nanos, passed && ran));
+                }
+            }
+
+            @Override
+            void onDue() {
+                dispatch(call.plan.site.runtime.afterWaking, ran -> afterWait(nanos, ran));
+            }
+        };
+        call.time.beginStep();
+        call.plan.site.waiting.increment();
+        phase = wait;
+        if (cancelled) {
+            wait.cancel();
+        }
+        wait.startOn(call.plan.site.runtime.waker, call.plan.clock, nanos);
+    }
+
+    private void afterWait(long nanos, boolean passed) {
+        call.plan.site.waiting.decrement();
+        context.run(() -> {
+            if (call.endWait(nanos, passed && !cancelled)) {
+                attempt();
+            } else {
+                finish();
+            }
+        });
+    }
+
+    private void finish() {
+        boolean wanted = !cancelled;
+        Task<?, ?> fallback = CallFinisher.end(call, wanted);
+        if (fallback != null) {
+            try {
+                deliverFallback(requireNonNull(fallback.call(), "The fallback returned null"));
+            } catch (Throwable failure) {
+                deliver(null, failure);
+            }
+        } else if (wanted) {
+            deliver(call.result, call.failure);
+        }
+    }
+
+    /** If the executor refuses, the step runs here and is told so. */
+    private static void dispatch(Executor executor, Consumer<Boolean> step) {
+        try {
+            executor.execute(() -> step.accept(true));
+        } catch (RejectedExecutionException refused) {
+            step.accept(false);
+        }
+    }
+
+    /** One attempt in flight. */
+    public final class RunningAttempt {
+
+        private final AttemptScope frame;
+        private volatile boolean claimed;
+        private volatile boolean aborted;
+        private volatile @Nullable Runnable canceller;
+        private volatile @Nullable Future<?> timer;
+
+        private RunningAttempt(AttemptScope frame) {
+            this.frame = frame;
+        }
+
+        /** The attempt's frame. */
+        public AttemptScope frame() {
+            return frame;
+        }
+
+        /** Whether the attempt has neither ended nor been cut. */
+        public boolean isOpen() {
+            return !claimed;
+        }
+
+        /** Says how to cancel the attempt's work. The action must bear being run twice. */
+        public void onAbort(Runnable action) {
+            canceller = action;
+            if (aborted) {
+                action.run();
+            }
+        }
+
+        /** Reports the attempt's end. A result that comes too late is discarded. */
+        public void complete(@Nullable Object result, @Nullable Throwable failure) {
+            if (claim()) {
+                call.record(result, failure);
+                settle();
+            } else {
+                Results.discard(result);
+            }
+        }
+
+        /** Stops the attempt's work, for the given reason or else for its timeout, before anything else follows. */
+        private void abort(@Nullable Throwable reason) {
+            if (!claim()) {
+                return;
+            }
+            aborted = true;
+            Runnable action = canceller;
+            try {
+                if (action != null) {
+                    action.run();
+                }
+            } catch (RuntimeException failure) {
+                RetryLog.ignored(this, failure);
+            }
+            call.record(null, reason != null ? reason : call.timeout());
+            settle();
+        }
+
+        private boolean claim() {
+            boolean won = !claimed && CLAIMED.compareAndSet(this, false, true);
+            Future<?> pending = timer;
+            if (won && pending != null) {
+                pending.cancel(false);
+            }
+            return won;
+        }
+    }
+}

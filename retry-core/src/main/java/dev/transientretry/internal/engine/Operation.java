@@ -1,0 +1,44 @@
+package dev.transientretry.internal.engine;
+
+import dev.transientretry.Idempotent;
+import dev.transientretry.Task;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A task that has more to tell the engine than how to make an attempt. All of it is asked only after a failure.
+ *
+ * @param <T> the result
+ * @param <X> the checked exception
+ */
+public interface Operation<T extends @Nullable Object, X extends Throwable> extends Task<T, X> {
+
+    @Override
+    @SuppressWarnings("NullAway") // It does not follow nullness through type arguments.
+    @Nullable
+    T call() throws X;
+
+    /** What answers when the call gives up on this failure, or on a rejected result if that is null; null if nothing. */
+    default @Nullable Task<?, ?> fallback(@Nullable Throwable failure) {
+        return null;
+    }
+
+    /** Stores a call that gave up or met a shutdown, and says whether it is now safe in the database. */
+    default boolean store(Call call) {
+        return false;
+    }
+
+    /** Whether the work is safe to repeat. Unlike the policy's word, this says nothing to enclosing calls. */
+    default Idempotent idempotent(Idempotent declared) {
+        return declared;
+    }
+
+    /** Why the work cannot be run again whatever the policy says, such as a body that is used up; null if it can. */
+    default @Nullable String obstacle() {
+        return null;
+    }
+
+    /** Whether the work would run in a transaction that the caller has open. */
+    default boolean joinsTransaction() {
+        return true;
+    }
+}

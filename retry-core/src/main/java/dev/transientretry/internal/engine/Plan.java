@@ -1,0 +1,100 @@
+package dev.transientretry.internal.engine;
+
+import dev.transientretry.Budget;
+import dev.transientretry.RetryClock;
+import dev.transientretry.RetryPolicy;
+import dev.transientretry.internal.fault.Classifier;
+import dev.transientretry.internal.fault.Results;
+import java.time.Duration;
+import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
+
+/** A policy at one site, with everything that can be worked out before a call. Immutable. */
+final class Plan {
+
+    final RetrySite site;
+    final RetryPolicy policy;
+    final Classifier classifier;
+    final Listeners audience;
+    final RetryClock clock;
+    final @Nullable TokenBucket budget;
+
+    /** The nearer of the two timeouts of a call. */
+    final long callLimit;
+
+    final long hardLimit;
+    final long attemptLimit;
+
+    /** Whether anything reads the durations of a call. If not, the clock is left alone. */
+    final boolean timed;
+
+    /** Whether a result that is no HTTP response ends the call with nothing left to decide or to tell. */
+    final boolean trustsResults;
+
+    /** Whether the first attempt can run before any state is made for the call. */
+    final boolean startsBare;
+
+    /** A result class known to be no HTTP response. It is written once, and a race only costs a look-up. */
+    private @Nullable Class<?> plainResult;
+
+    Plan(RetrySite site, RetryPolicy policy, @Nullable TokenBucket budgetSoFar) {
+        this.site = site;
+        this.policy = policy;
+        this.classifier = new Classifier(policy);
+        this.audience = new Listeners(policy.listeners());
+        this.clock = policy.clock();
+        Budget size = policy.isLimited() ? policy.budget() : null;
+        this.budget = size == null
+                ? null
+                : budgetSoFar != null && budgetSoFar.hasSize(size) ? budgetSoFar : new TokenBucket(size, clock);
+        this.hardLimit = nanos(policy.hardTimeout());
+        this.attemptLimit = nanos(policy.attemptTimeout());
+        // An attempt that starts on the hard timeout itself would be cut before it ran.
+        this.callLimit =
+                Math.min(nanos(policy.timeout()), hardLimit == AttemptScope.NO_LIMIT ? hardLimit : hardLimit - 1);
+        this.timed = callLimit != AttemptScope.NO_LIMIT || cuts() || policy.arbiter() != null || audience.needsTime();
+        this.trustsResults = policy.arbiter() == null
+                && policy.retryOnResult() == null
+                && policy.last() == null
+                && !audience.listens(true);
+        this.startsBare = trustsResults
+                && !cuts()
+                && policy.first() == null
+                && policy.faultInjector() == null
+                && clock.equals(RetryClock.SYSTEM);
+    }
+
+    boolean cuts() {
+        return hardLimit != AttemptScope.NO_LIMIT || attemptLimit != AttemptScope.NO_LIMIT;
+    }
+
+    long now() {
+        return timed ? clock.nanoTime() : 0;
+    }
+
+    boolean isPlain(@Nullable Object result) {
+        return result == null || result.getClass() == plainResult || learn(result.getClass());
+    }
+
+    /** All that a call whose first attempt succeeds has to do. */
+    void succeededAtOnce(long start) {
+        if (budget != null) {
+            budget.reward(0);
+        }
+        if (timed && audience.needsTime()) {
+            audience.firstSuccess(clock.nanoTime() - start);
+        }
+    }
+
+    private boolean learn(Class<?> type) {
+        boolean plain = !Results.isResponse(type);
+        if (plain && plainResult == null) {
+            plainResult = type;
+        }
+        return plain;
+    }
+
+    private static long nanos(@Nullable Duration limit) {
+        return limit == null ? AttemptScope.NO_LIMIT : TimeUnit.NANOSECONDS.convert(limit);
+    }
+}

@@ -1,0 +1,115 @@
+package dev.transientretry.internal.engine;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.transientretry.Retrier;
+import dev.transientretry.RetryPolicy;
+import dev.transientretry.Task;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionStage;
+import java.util.concurrent.atomic.LongAdder;
+import org.jspecify.annotations.Nullable;
+
+/** One place that retries, such as an annotated method. It owns the budget, and outlives changes of policy. */
+public final class RetrySite implements Retrier {
+
+    /** The method name of a site that is no annotated method. */
+    public static final String NO_METHOD = "none";
+
+    final RetryRuntime runtime;
+    final LongAdder waiting = new LongAdder();
+    private final String method;
+    private volatile Plan plan;
+
+    /** A site named {@code method} in meters and logs. */
+    public RetrySite(RetryPolicy policy, String method, RetryRuntime runtime) {
+        this.method = method;
+        this.runtime = runtime;
+        this.plan = new Plan(this, policy, null);
+    }
+
+    /** Changes the policy for calls that start from now on. A budget of the same size keeps its balance. */
+    public void update(RetryPolicy policy) {
+        plan = new Plan(this, policy, plan.budget);
+    }
+
+    @Override
+    public RetryPolicy policy() {
+        return plan.policy;
+    }
+
+    /** {@code Class.method}, or {@link #NO_METHOD}. */
+    public String method() {
+        return method;
+    }
+
+    /** The runtime that this site waits on. */
+    public RetryRuntime runtime() {
+        return runtime;
+    }
+
+    /** The calls that are now between two attempts. */
+    public long waiting() {
+        return waiting.sum();
+    }
+
+    /** The tokens left, or NaN if no budget applies. */
+    public double budgetRemaining() {
+        TokenBucket budget = plan.budget;
+        return budget == null ? Double.NaN : budget.remaining();
+    }
+
+    /** Begins a call for a driver outside the core, inside the attempt {@code enclosing} if there is one. */
+    public Call newCall(Task<?, ?> task, @Nullable AttemptScope enclosing) {
+        return newCall(plan, task, enclosing);
+    }
+
+    @Override
+    @SuppressWarnings({"unchecked", "NullAway"}) // The result is the task's own, null or not.
+    public <T extends @Nullable Object, X extends Throwable> T call(Task<T, X> task) throws X {
+        return (T) start(task, false);
+    }
+
+    @Override
+    @SuppressWarnings("unchecked")
+    public <T extends @Nullable Object> CompletableFuture<T> callAsync(Task<? extends CompletionStage<T>, ?> task) {
+        return (CompletableFuture<T>) requireNonNull(start(task, true));
+    }
+
+    /** Makes the first attempt with no state at all where the plan allows, and brings in a driver only if need be. */
+    private @Nullable Object start(Task<?, ?> task, boolean async) {
+        Plan plan = this.plan;
+        long[] thread = plan.startsBare ? CurrentAttempt.idle() : null;
+        if (thread == null) {
+            Call call = newCall(plan, task, CurrentAttempt.current());
+            return async ? FutureDriver.start(call) : BlockingDriver.start(call);
+        }
+        long start = plan.now();
+        CurrentAttempt.flag(thread, start, plan.callLimit);
+        Object result;
+        try {
+            result = task.call();
+        } catch (Throwable failure) {
+            return takeOver(
+                    new Call(plan, task, null, start).afterBareAttempt(CurrentAttempt.unflag(thread), null, failure),
+                    async);
+        }
+        AttemptScope frame = CurrentAttempt.unflag(thread);
+        if (!(async ? FutureDriver.hasPlainValue(plan, result) : plan.isPlain(result))) {
+            return takeOver(new Call(plan, task, null, start).afterBareAttempt(frame, result, null), async);
+        }
+        if (frame != null) {
+            frame.end();
+        }
+        plan.succeededAtOnce(start);
+        return result;
+    }
+
+    private static Call newCall(Plan plan, Task<?, ?> task, @Nullable AttemptScope enclosing) {
+        return new Call(plan, task, enclosing, plan.now());
+    }
+
+    private static @Nullable Object takeOver(Call call, boolean async) {
+        return async ? FutureDriver.resume(call) : BlockingDriver.resume(call);
+    }
+}

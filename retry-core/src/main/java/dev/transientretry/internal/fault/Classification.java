@@ -1,0 +1,14 @@
+package dev.transientretry.internal.fault;
+
+import dev.transientretry.Fault;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A classified attempt.
+ *
+ * @param fault what its failure or result means
+ * @param exchange the HTTP exchange that the failure or result tells of, if any
+ * @param chain the failure and its causes; empty for a result
+ */
+public record Classification(Fault fault, @Nullable HttpExchange exchange, List<Throwable> chain) {}

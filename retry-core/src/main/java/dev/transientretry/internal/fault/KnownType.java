@@ -1,0 +1,65 @@
+package dev.transientretry.internal.fault;
+
+import dev.transientretry.Fault;
+import java.util.List;
+import java.util.ServiceLoader;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What is known of a class of failure or result. It is worked out once, so that judging a link is one look-up.
+ *
+ * @param rule the core's rule for it
+ * @param readers the integrations that know it
+ * @param isResponse whether it is a result that is an HTTP response
+ */
+record KnownType(TypeRule rule, List<FaultReader> readers, boolean isResponse) {
+
+    private static final List<FaultReader> ALL_READERS = Stream.concat(
+                    Stream.of(new JdkResponseReader()),
+                    ServiceLoader.load(FaultReader.Provider.class, KnownType.class.getClassLoader()).stream()
+                            .flatMap(provider -> provider.get().readers().stream()))
+            .toList();
+
+    /** There are few distinct values, and a class holds only the place of its own. */
+    private static final CopyOnWriteArrayList<KnownType> DISTINCT = new CopyOnWriteArrayList<>();
+
+    /** A value of our own type would tie our class loader to the JDK's classes for ever. */
+    private static final ClassValue<Integer> PLACES = new ClassValue<>() {
+        @Override
+        protected Integer computeValue(Class<?> type) {
+            boolean failure = Throwable.class.isAssignableFrom(type);
+            List<FaultReader> readers = ALL_READERS.stream()
+                    .filter(reader -> reader.types().stream().anyMatch(known -> known.isAssignableFrom(type)))
+                    .toList();
+            KnownType known = new KnownType(
+                    failure ? TypeRule.find(type) : TypeRule.UNKNOWN, readers, !failure && !readers.isEmpty());
+            DISTINCT.addIfAbsent(known);
+            return DISTINCT.indexOf(known);
+        }
+    };
+
+    static KnownType of(Class<?> type) {
+        return DISTINCT.get(PLACES.get(type));
+    }
+
+    @Nullable
+    HttpExchange exchange(Object failureOrResponse) {
+        HttpExchange exchange = null;
+        for (int i = 0; exchange == null && i < readers.size(); i++) {
+            exchange = readers.get(i).exchange(failureOrResponse);
+        }
+        return exchange;
+    }
+
+    /** An integration's word comes before the core's. */
+    @Nullable
+    Fault fault(Throwable link) {
+        Fault fault = null;
+        for (int i = 0; fault == null && i < readers.size(); i++) {
+            fault = readers.get(i).fault(link);
+        }
+        return fault != null ? fault : rule.fault(link);
+    }
+}

@@ -1,0 +1,137 @@
+package dev.transientretry.internal.fault;
+
+import dev.transientretry.Fault;
+import dev.transientretry.Fault.Kind;
+import dev.transientretry.Fault.Origin;
+import java.sql.SQLException;
+import java.sql.SQLRecoverableException;
+import java.sql.SQLTransactionRollbackException;
+import java.sql.SQLTransientConnectionException;
+import java.sql.SQLTransientException;
+import java.util.Objects;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Judges database errors by SQLState first, since drivers and pools pick their exception types unreliably. */
+public final class SqlFaults {
+
+    /** The database undid the statement or the transaction. */
+    public static final Fault ROLLED_BACK = Fault.of(Kind.NOT_EXECUTED, Origin.DATABASE);
+
+    /** No connection could be had. */
+    public static final Fault NOT_CONNECTED = Fault.of(Kind.NOT_EXECUTED, Origin.DATABASE_CONNECTION);
+
+    /** The connection broke under work that leaves nothing behind, or that is not known to be a write. */
+    public static final Fault BROKEN = Fault.of(Kind.MAYBE_EXECUTED, Origin.DATABASE_CONNECTION);
+
+    /** The connection broke, and nothing says what became of the statement. */
+    public static final Fault LOST = BROKEN.withEffect("a database write or COMMIT of unknown outcome");
+
+    /** The database refused, and would again. */
+    public static final Fault PERMANENT = Fault.of(Kind.PERMANENT, Origin.DATABASE);
+
+    /** HikariCP, DBCP and Tomcat's pool. HikariCP copies the state of the last failure to connect. */
+    private static final Pattern POOL_TIMEOUT =
+            Pattern.compile("connection is not available|timeout waiting for idle object|pool empty");
+
+    private static final Pattern ORACLE = Pattern.compile("\\bora-\\d{5}");
+
+    private SqlFaults() {}
+
+    /**
+     * Judges a JDBC or R2DBC driver's exception.
+     *
+     * @return null if neither the state nor the code says anything
+     */
+    public static @Nullable Fault of(Throwable failure, @Nullable String state, int vendorCode) {
+        String message = Causes.lowerCaseMessage(failure);
+        Fault fault = ofVendor(state == null ? "" : state, vendorCode, message);
+        if (fault == null && state != null && !state.isEmpty()) {
+            fault = ofState(state);
+        }
+        // MySQL, SQL Server and H2 have one state for a connection that broke and one that was never made.
+        boolean unsent = POOL_TIMEOUT.matcher(message).find() || causeIs(failure, TypeRule.UNSENT);
+        return unsent && (fault == null || fault.isTransient()) ? NOT_CONNECTED : fault;
+    }
+
+    /** Whether the type stands for a lock or a version conflict, in whichever database layer. */
+    public static boolean isConflict(Throwable link) {
+        return TypeRule.of(link) == TypeRule.CONFLICT;
+    }
+
+    /** Null if the exception only wraps another of its kind. */
+    static @Nullable Fault of(SQLException failure) {
+        Fault fault = of(failure, failure.getSQLState(), failure.getErrorCode());
+        if (fault != null || failure.getCause() instanceof SQLException) {
+            return fault;
+        }
+        if (failure instanceof SQLTransientConnectionException) {
+            return NOT_CONNECTED;
+        }
+        if (failure instanceof SQLTransactionRollbackException) {
+            return ROLLED_BACK;
+        }
+        // HikariCP closes a connection that broke, and its complaint at the rollback then hides the first failure.
+        boolean lost = "Connection is closed".equals(failure.getMessage())
+                || failure instanceof SQLRecoverableException
+                || failure instanceof SQLTransientException
+                || causeIs(failure, TypeRule.IO)
+                || causeIs(failure, TypeRule.SOCKET_TIMEOUT);
+        return lost ? LOST : PERMANENT;
+    }
+
+    private static Fault ofState(String state) {
+        return switch (state) {
+            case "40000", "40001", "40P01", "55P03", "57014", "90131" -> ROLLED_BACK;
+            case "08001", "53300", "57P03" -> NOT_CONNECTED;
+            case "08004" -> PERMANENT;
+            case "40003", "57P01", "57P02", "57P05", "25P03", "25P04", "90067", "90098", "90121" -> LOST;
+            // The driver stopped waiting, and its request to cancel may have come too late.
+            case "HYT00", "HY008", "S1T00", "70100" -> LOST;
+            default -> state.startsWith("08") ? LOST : PERMANENT;
+        };
+    }
+
+    /** The errors to which their vendor gives a catch-all state, or a misleading one. */
+    private static @Nullable Fault ofVendor(String state, int code, String message) {
+        if (ORACLE.matcher(message).find()) {
+            return ofOracle(code);
+        }
+        if (state.startsWith("S0")) {
+            return ofSqlServer(code);
+        }
+        return switch (state + "/" + code) {
+            case "HYT00/50200" -> ROLLED_BACK; // H2
+            case "HY000/1205", "HY000/3024", "HY000/3572" -> ROLLED_BACK; // MySQL, as are those below
+            case "08004/1040", "42000/1203" -> NOT_CONNECTED;
+            case "HY000/4031" -> LOST;
+            default -> null;
+        };
+    }
+
+    private static @Nullable Fault ofOracle(int code) {
+        return switch (code) {
+            case 54, 60, 1013, 2049, 8177, 30006 -> ROLLED_BACK;
+            case 18, 20, 1033, 1034, 1090, 12170, 12514, 12516, 12519, 12520, 12528, 12541 -> NOT_CONNECTED;
+            case 28, 1089, 3113, 3114, 3135, 17002, 17008, 17410 -> LOST;
+            default -> null;
+        };
+    }
+
+    private static @Nullable Fault ofSqlServer(int code) {
+        return switch (code) {
+            case 1205, 1222, 3960, 41301, 41302, 41305, 41325 -> ROLLED_BACK;
+            case 4060, 4221, 10928, 10929, 40501, 40613, 49918, 49919, 49920 -> NOT_CONNECTED;
+            case 40143, 40197, 40540 -> LOST;
+            default -> null;
+        };
+    }
+
+    /** Looks two links down, as a driver may put a type of its own in between. */
+    private static boolean causeIs(Throwable failure, TypeRule rule) {
+        return Stream.iterate(failure.getCause(), Objects::nonNull, Throwable::getCause)
+                .limit(2)
+                .anyMatch(cause -> TypeRule.of(cause) == rule);
+    }
+}
