@@ -31,6 +31,8 @@
     <maven.compiler.release>17</maven.compiler.release>
     <maven.compiler.parameters>true</maven.compiler.parameters>
     <repository.root>${project.basedir}/..</repository.root>
+    <!-- Names resolve from the hosts file alone, so no test can reach past loopback. -->
+    <test.jvm>-Xmx1g -XX:+UseSerialGC -XX:TieredStopAtLevel=1 -Dkotlinx.coroutines.debug=off -Dh2.bindAddress=127.0.0.1 -Djdk.net.hosts.file="${repository.root}/.ci/hosts"</test.jvm>
     <spring-boot.version>4.2.0</spring-boot.version>
     <archunit.version>1.5.1</archunit.version>
     <db-scheduler.version>16.7.1</db-scheduler.version>
@@ -99,8 +101,7 @@
           <version>3.6.1</version>
           <configuration>
             <failIfNoSpecifiedTests>false</failIfNoSpecifiedTests>
-            <!-- Names resolve from this file alone, so no test can reach past loopback. -->
-            <argLine>-Xmx1g -XX:+UseSerialGC -XX:TieredStopAtLevel=1 -Dkotlinx.coroutines.debug=off -Dh2.bindAddress=127.0.0.1 -Djdk.net.hosts.file="${repository.root}/.ci/hosts"</argLine>
+            <argLine>${test.jvm}</argLine>
             <redirectTestOutputToFile>true</redirectTestOutputToFile>
           </configuration>
         </plugin>
@@ -183,6 +184,25 @@
       </plugins>
     </pluginManagement>
     <plugins>
+      <!-- Tests named *IT need a server, another JVM or a browser. They run in verify, which keeps mvn test quick. -->
+      <plugin>
+        <artifactId>maven-failsafe-plugin</artifactId>
+        <version>3.6.1</version>
+        <configuration>
+          <argLine>${test.jvm}</argLine>
+          <classesDirectory>${project.build.outputDirectory}</classesDirectory>
+          <failIfNoSpecifiedTests>false</failIfNoSpecifiedTests>
+          <redirectTestOutputToFile>true</redirectTestOutputToFile>
+        </configuration>
+        <executions>
+          <execution>
+            <goals>
+              <goal>integration-test</goal>
+              <goal>verify</goal>
+            </goals>
+          </execution>
+        </executions>
+      </plugin>
       <plugin>
         <groupId>com.diffplug.spotless</groupId>
         <artifactId>spotless-maven-plugin</artifactId>

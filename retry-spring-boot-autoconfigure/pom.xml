@@ -378,7 +378,7 @@
             <executions>
               <execution>
                 <!-- After the Java tests, whose scenarios they extend. -->
-                <phase>process-test-classes</phase>
+                <phase>pre-integration-test</phase>
                 <goals>
                   <goal>test-compile</goal>
                 </goals>

@@ -5,3 +5,7 @@ transient-retry:
     backoff: { delay: 1ms }
   policies:
     shop: { extends: interactive, max-attempts: 3 }
+
+# Boot would take Apache, which retries by itself, since it is on the class path.
+spring.http.client.factory: jdk
+spring.http.clients.imperative.factory: jdk

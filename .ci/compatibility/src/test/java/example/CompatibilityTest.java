@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.catchThrowable;
 
 import com.sun.net.httpserver.HttpExchange;
 import com.sun.net.httpserver.HttpServer;
+import com.zaxxer.hikari.HikariDataSource;
 import dev.transientretry.Retrier;
 import dev.transientretry.RetryContext;
 import dev.transientretry.spring.Retriers;
@@ -19,14 +20,20 @@ import java.io.UncheckedIOException;
 import java.net.ConnectException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
+import java.net.http.HttpClient;
 import java.nio.charset.StandardCharsets;
+import java.sql.Connection;
+import java.sql.SQLException;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Queue;
+import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Supplier;
+import org.apache.hc.client5.http.impl.classic.HttpClients;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -42,6 +49,12 @@ import org.springframework.boot.builder.SpringApplicationBuilder;
 import org.springframework.boot.test.context.SpringBootTest;
 import org.springframework.context.ApplicationContext;
 import org.springframework.context.annotation.Import;
+import org.springframework.http.client.ClientHttpRequestInterceptor;
+import org.springframework.http.client.HttpComponentsClientHttpRequestFactory;
+import org.springframework.http.client.JdkClientHttpRequestFactory;
+import org.springframework.http.client.JettyClientHttpRequestFactory;
+import org.springframework.http.client.ReactorClientHttpRequestFactory;
+import org.springframework.http.client.reactive.ReactorClientHttpConnector;
 import org.springframework.jdbc.core.JdbcTemplate;
 import org.springframework.transaction.annotation.Transactional;
 import org.springframework.transaction.support.TransactionTemplate;
@@ -60,6 +73,12 @@ class CompatibilityTest {
     static class Application {}
 
     static class Shop {
+
+        Shop(JdbcTemplate jdbc) {
+            // Boot makes gauges only for a pool that has started.
+            jdbc.execute("select 1");
+        }
+
         @TransientRetry(value = "shop", fallback = "instead")
         public Object call(Supplier<Object> work) {
             return work.get();
@@ -114,6 +133,7 @@ class CompatibilityTest {
     void answer(HttpExchange exchange) throws IOException {
         received.incrementAndGet();
         exchange.getRequestBody().readAllBytes();
+        exchange.getResponseHeaders().add("Location", url + "next");
         exchange.sendResponseHeaders(Objects.requireNonNullElse(statuses.poll(), 200), 2);
         exchange.getResponseBody().write("ok".getBytes(StandardCharsets.UTF_8));
         exchange.close();
@@ -177,6 +197,75 @@ class CompatibilityTest {
                                 .body(String.class)),
                         500))
                 .isEqualTo(2);
+    }
+
+    /** These rest on private fields of Spring's. Were one renamed, the refused POST would not be retried. */
+    @Test
+    void aRefusedPostIsRetriedAndOneThatWasRedirectedIsNot() {
+        ClientHttpRequestInterceptor passOn = (request, body, execution) -> execution.execute(request, body);
+        Map<String, Supplier<Object>> posts = new TreeMap<>();
+        Map.of(
+                        "JDK",
+                                new JdkClientHttpRequestFactory(HttpClient.newBuilder()
+                                        .followRedirects(HttpClient.Redirect.NORMAL)
+                                        .build()),
+                        "Reactor",
+                                new ReactorClientHttpRequestFactory(reactor.netty.http.client.HttpClient.create()
+                                        .followRedirect(true)),
+                        "Apache",
+                                new HttpComponentsClientHttpRequestFactory(HttpClients.custom()
+                                        .disableAutomaticRetries()
+                                        .build()),
+                        "Jetty", new JettyClientHttpRequestFactory())
+                .forEach((name, factory) -> {
+                    RestClient client =
+                            restClients.clone().requestFactory(factory).build();
+                    RestTemplate template = bean(new RestTemplate(factory));
+                    template.getInterceptors().add(passOn);
+                    posts.put(
+                            "RestClient on " + name,
+                            () -> client.post().uri(url).body("x").retrieve().toBodilessEntity());
+                    posts.put("RestTemplate on " + name, () -> template.postForLocation(url, "x"));
+                });
+        WebClient reactive = webClients
+                .clientConnector(new ReactorClientHttpConnector(
+                        reactor.netty.http.client.HttpClient.create().followRedirect(true)))
+                .build();
+        posts.put(
+                "WebClient",
+                () -> reactive.post()
+                        .uri(url)
+                        .bodyValue("x")
+                        .retrieve()
+                        .toBodilessEntity()
+                        .block());
+
+        posts.forEach((name, post) -> {
+            assertThat(requests(() -> shop.call(post), 429)).as(name).isEqualTo(2);
+            assertThat(requests(() -> shop.call(post), 303, 429)).as(name).isEqualTo(2);
+        });
+        RestClient withItsOwnFactory = bean(RestClient.create());
+        assertThat(requests(
+                        () -> shop.call(() ->
+                                withItsOwnFactory.post().uri(url).retrieve().toBodilessEntity()),
+                        429,
+                        429,
+                        429))
+                .isEqualTo(4);
+    }
+
+    @SuppressWarnings("unchecked")
+    <T> T bean(T client) {
+        return (T) context.getAutowireCapableBeanFactory().initializeBean(client, "client");
+    }
+
+    @Test
+    void thePoolIsInjectedByItsClassAndKeepsItsMeters(@Autowired HikariDataSource pool, @Autowired MeterRegistry meters)
+            throws SQLException {
+        try (Connection unused = pool.getConnection()) {
+            assertThat(meters.get("jdbc.connections.active").gauge().value()).isOne();
+            assertThat(meters.get("hikaricp.connections.max").gauge().value()).isEqualTo(10);
+        }
     }
 
     @Test

@@ -1,6 +1,5 @@
 package dev.transientretry;
 
-import dev.transientretry.internal.fault.Causes;
 import java.time.Duration;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -33,7 +32,7 @@ public record Attempt(
     }
 
     private static String classes(Throwable failure) {
-        List<Throwable> chain = Causes.of(failure);
+        List<Throwable> chain = Engine.causes(failure);
         return failure.getClass().getName()
                 + (chain.size() == 1
                         ? ""

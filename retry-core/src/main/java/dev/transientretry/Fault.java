@@ -56,6 +56,11 @@ public record Fault(
         return new Fault(kind, origin, 0, null, null);
     }
 
+    /** Judges a failure, with its whole cause chain, as a policy with no rules of its own would. */
+    public static Fault of(Throwable failure) {
+        return Engine.classify(failure);
+    }
+
     /** A transient fault that had no effect. */
     public static Fault notExecuted() {
         return of(Kind.NOT_EXECUTED, Origin.OTHER);

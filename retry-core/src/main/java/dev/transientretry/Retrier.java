@@ -1,7 +1,5 @@
 package dev.transientretry;
 
-import dev.transientretry.internal.engine.RetryRuntime;
-import dev.transientretry.internal.engine.RetrySite;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
 import org.jspecify.annotations.Nullable;
@@ -15,7 +13,7 @@ public interface Retrier {
 
     /** A retrier with a budget of its own. */
     static Retrier of(RetryPolicy policy) {
-        return new RetrySite(policy, RetrySite.NO_METHOD, RetryRuntime.shared());
+        return Engine.retrier(policy);
     }
 
     /** The policy that new calls run under. */

@@ -1,7 +1,5 @@
 package dev.transientretry;
 
-import dev.transientretry.internal.engine.AttemptScope;
-import dev.transientretry.internal.engine.CurrentAttempt;
 import java.time.Duration;
 import java.util.Optional;
 
@@ -14,13 +12,13 @@ public interface RetryContext {
      * @throws IllegalStateException outside a retried call
      */
     static RetryContext current() {
-        AttemptScope frame = CurrentAttempt.current();
-        if (frame == null) {
+        RetryContext attempt = Engine.currentAttempt();
+        if (attempt == null) {
             throw new IllegalStateException("No retried call is running on this thread. Use RetryContext.current() in"
                     + " the body of a @TransientRetry method or a Retrier's task, and hand the context to other"
                     + " threads yourself. A call from the same object does not pass through the proxy.");
         }
-        return frame;
+        return attempt;
     }
 
     /** The number of this attempt, from 1. */
@@ -39,5 +37,7 @@ public interface RetryContext {
      * @param description words for the log; they should hold no secret
      * @throws java.util.concurrent.CancellationException if this attempt timed out and has been retried meanwhile
      */
-    void recordEffect(String description);
+    default void recordEffect(String description) {
+        Engine.recordEffect(this, description);
+    }
 }

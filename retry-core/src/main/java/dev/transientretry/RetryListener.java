@@ -1,7 +1,5 @@
 package dev.transientretry;
 
-import dev.transientretry.internal.engine.RetryLog;
-import dev.transientretry.internal.engine.RetryRuntime;
 import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 
@@ -55,6 +53,6 @@ public interface RetryListener {
      * rate limit. The starter adds one by itself.
      */
     static RetryListener logging() {
-        return new RetryLog(RetryRuntime.shared());
+        return Engine.log();
     }
 }

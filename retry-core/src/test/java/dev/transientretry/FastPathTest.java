@@ -5,8 +5,8 @@ import static dev.transientretry.Script.reset;
 import static java.time.Duration.ofMinutes;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.transientretry.internal.engine.CurrentAttempt;
 import dev.transientretry.internal.engine.Monitor;
+import dev.transientretry.internal.scope.CurrentAttempt;
 import java.io.FileNotFoundException;
 import java.net.ConnectException;
 import java.net.SocketException;
@@ -39,7 +39,7 @@ class FastPathTest {
         });
         String key = seen.get(0).substring(1);
         assertThat(seen).containsExactly(1 + key, 2 + key, 3 + key, 4 + key);
-        assertThat(CurrentAttempt.current()).isNull();
+        assertThat(CurrentAttempt.get()).isNull();
     }
 
     @Test

@@ -8,8 +8,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
-import dev.transientretry.internal.engine.CurrentAttempt;
-import dev.transientretry.internal.engine.Effect;
+import dev.transientretry.spi.Effect;
 import dev.transientretry.test.RetryRecorder;
 import dev.transientretry.test.VirtualTime;
 import java.io.IOException;
@@ -55,7 +54,7 @@ class NestingTest {
     }
 
     static Task<Object, Throwable> post(Supplier<String> key) {
-        return () -> CurrentAttempt.current().beginEffect("a POST", key.get());
+        return () -> Effect.begin(RetryContext.current(), "a POST", key.get());
     }
 
     @Test
@@ -186,19 +185,19 @@ class NestingTest {
 
     @Test
     void aRetractedEffectIsNoEvidenceButAnotherLikeItStillIs() {
-        Task<Object, Throwable> retracted = () -> {
-            Effect effect = CurrentAttempt.current().beginEffect("a POST", null);
-            effect.retract();
-            effect.retract();
+        Task<Object, Throwable> refuseded = () -> {
+            Effect effect = Effect.begin(RetryContext.current(), "a POST", null);
+            effect.refused();
+            effect.refused();
             return null;
         };
-        fails(in(policy("p"), then(retracted, refused()))::call);
+        fails(in(policy("p"), then(refuseded, refused()))::call);
         recorder.assertLastCall("p", Outcome.EXHAUSTED, 3);
         fails(
                 in(
                                 policy("p"),
                                 then(
-                                        () -> List.of(post(() -> null).call(), String.valueOf(retracted.call())),
+                                        () -> List.of(post(() -> null).call(), String.valueOf(refuseded.call())),
                                         refused()))::call);
         recorder.assertLastCall("p", Outcome.UNSAFE, 1);
     }
@@ -210,9 +209,9 @@ class NestingTest {
                 then(
                         () -> {
                             List<Effect> effects = IntStream.range(0, 500)
-                                    .mapToObj(i -> CurrentAttempt.current().beginEffect("effect " + i, null))
+                                    .mapToObj(i -> Effect.begin(RetryContext.current(), "effect " + i, null))
                                     .toList();
-                            effects.subList(0, 499).forEach(Effect::retract);
+                            effects.subList(0, 499).forEach(Effect::refused);
                             return null;
                         },
                         refused()))::call);

@@ -5,10 +5,10 @@ import static dev.transientretry.Script.reset;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.transientretry.internal.engine.CallerContext;
-import dev.transientretry.internal.engine.CurrentAttempt;
 import dev.transientretry.internal.engine.RetryLog;
 import dev.transientretry.internal.engine.RetryRuntime;
 import dev.transientretry.internal.engine.RetrySite;
+import dev.transientretry.spi.Effect;
 import java.io.FileNotFoundException;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -129,7 +129,7 @@ class RetryLogTest {
         call(
                 (Task<Object, Throwable>) () -> {
                     IOException failure = reset();
-                    CurrentAttempt.current().watched(failure);
+                    Effect.harmless(RetryContext.current()).explains(failure);
                     throw new UncheckedIOException(failure);
                 },
                 "ok");

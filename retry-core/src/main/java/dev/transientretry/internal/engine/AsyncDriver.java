@@ -5,6 +5,8 @@ import static java.util.Objects.requireNonNull;
 import dev.transientretry.OnTimeout;
 import dev.transientretry.Task;
 import dev.transientretry.internal.fault.Results;
+import dev.transientretry.internal.scope.AttemptScope;
+import dev.transientretry.internal.scope.Handles;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
 import java.util.concurrent.CancellationException;
@@ -51,7 +53,7 @@ public abstract class AsyncDriver {
         if (call.begin()) {
             attempt();
         } else {
-            finish();
+            finish(Decision.RULE_THREW);
         }
     }
 
@@ -76,22 +78,22 @@ public abstract class AsyncDriver {
     }
 
     /** Goes on from a task that has returned its source, or has thrown. */
-    final void resume() {
-        Object source = call.result;
+    final void resume(AttemptResult returned) {
+        Object source = returned.value();
         if (source == null) {
-            if (call.failure == null) {
-                call.record(
-                        null, new NullPointerException("The attempt returned null in place of a future or publisher"));
-            }
-            settle();
+            settle(
+                    returned.failure() != null
+                            ? returned
+                            : AttemptResult.failed(new NullPointerException(
+                                    "The attempt returned null in place of a future or publisher")));
             return;
         }
-        RunningAttempt running = new RunningAttempt(call.frame());
+        RunningAttempt running = new RunningAttempt(call.scope());
         phase = running;
-        if (call.plan.cuts()) {
+        if (call.plan.stopsAttempts()) {
             RetryRuntime runtime = call.plan.site.runtime;
             running.timer = runtime.schedule(
-                    () -> dispatch(runtime.attempts, ran -> running.abort(null)), call.time.untilCut());
+                    () -> dispatch(runtime.attempts, ran -> running.abort(null)), call.time.leftOfAttempt());
         }
         try {
             follow(source, running);
@@ -105,22 +107,20 @@ public abstract class AsyncDriver {
 
     private void attempt() {
         // The timer is armed once the task has returned, so two runs of a task that blocks never overlap.
-        call.attempt(OnTimeout.INTERRUPT);
-        resume();
+        resume(call.attempt(OnTimeout.INTERRUPT));
     }
 
-    private void settle() {
-        if (call.isPlainSuccess()) {
-            decide();
+    private void settle(AttemptResult result) {
+        if (call.isPlainSuccess(result)) {
+            goOn(call.settle(result));
         } else {
-            context.run(this::decide);
+            context.run(() -> goOn(call.settle(result)));
         }
     }
 
-    private void decide() {
-        Decision next = AttemptEvaluator.settle(call);
-        if (next.outcome() != null) {
-            finish();
+    private void goOn(Decision next) {
+        if (!next.goesOn()) {
+            finish(next);
             return;
         }
         long nanos = next.waitNanos();
@@ -151,17 +151,19 @@ public abstract class AsyncDriver {
     private void afterWait(long nanos, boolean passed) {
         call.plan.site.waiting.decrement();
         context.run(() -> {
-            if (call.endWait(nanos, passed && !cancelled)) {
+            Decision next = call.endWait(nanos, passed && !cancelled);
+            if (next.goesOn()) {
                 attempt();
             } else {
-                finish();
+                finish(next);
             }
         });
     }
 
-    private void finish() {
+    private void finish(Decision decision) {
         boolean wanted = !cancelled;
-        Task<?, ?> fallback = CallFinisher.end(call, wanted);
+        CallFinisher.Reply reply = CallFinisher.finish(call, decision, wanted);
+        Task<?, ?> fallback = reply.fallback();
         if (fallback != null) {
             try {
                 deliverFallback(requireNonNull(fallback.call(), "The fallback returned null"));
@@ -169,7 +171,7 @@ public abstract class AsyncDriver {
                 deliver(null, failure);
             }
         } else if (wanted) {
-            deliver(call.result, call.failure);
+            deliver(reply.result(), reply.failure());
         }
     }
 
@@ -185,22 +187,22 @@ public abstract class AsyncDriver {
     /** One attempt in flight. */
     public final class RunningAttempt {
 
-        private final AttemptScope frame;
+        private final AttemptScope scope;
         private volatile boolean claimed;
         private volatile boolean aborted;
         private volatile @Nullable Runnable canceller;
         private volatile @Nullable Future<?> timer;
 
-        private RunningAttempt(AttemptScope frame) {
-            this.frame = frame;
+        private RunningAttempt(AttemptScope scope) {
+            this.scope = scope;
         }
 
-        /** The attempt's frame. */
-        public AttemptScope frame() {
-            return frame;
+        /** The attempt's scope. */
+        public AttemptScope scope() {
+            return scope;
         }
 
-        /** Whether the attempt has neither ended nor been cut. */
+        /** Whether the attempt has neither ended, timed out nor been cancelled. */
         public boolean isOpen() {
             return !claimed;
         }
@@ -216,8 +218,7 @@ public abstract class AsyncDriver {
         /** Reports the attempt's end. A result that comes too late is discarded. */
         public void complete(@Nullable Object result, @Nullable Throwable failure) {
             if (claim()) {
-                call.record(result, failure);
-                settle();
+                settle(new AttemptResult(result, failure));
             } else {
                 Results.discard(result);
             }
@@ -237,8 +238,7 @@ public abstract class AsyncDriver {
             } catch (RuntimeException failure) {
                 RetryLog.ignored(this, failure);
             }
-            call.record(null, reason != null ? reason : call.timeout());
-            settle();
+            settle(AttemptResult.failed(reason != null ? reason : call.timeout()));
         }
 
         private boolean claim() {

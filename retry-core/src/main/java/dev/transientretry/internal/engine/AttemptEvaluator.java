@@ -1,114 +1,117 @@
 package dev.transientretry.internal.engine;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.transientretry.Attempt;
 import dev.transientretry.AttemptTimeoutException;
 import dev.transientretry.Fault;
 import dev.transientretry.Fault.Origin;
 import dev.transientretry.Idempotent;
-import dev.transientretry.Outcome;
-import dev.transientretry.RetryListener.AttemptEvent;
-import dev.transientretry.Verdict;
-import dev.transientretry.internal.fault.Causes;
 import dev.transientretry.internal.fault.Classification;
 import dev.transientretry.internal.fault.Classifier;
-import dev.transientretry.internal.fault.Results;
+import dev.transientretry.internal.scope.AttemptScope;
+import dev.transientretry.internal.scope.EffectLog;
+import dev.transientretry.spi.Causes;
+import dev.transientretry.spi.Effect;
+import dev.transientretry.spi.HttpEffect;
+import dev.transientretry.spi.HttpExchange;
 import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.TimeoutException;
 import org.jspecify.annotations.Nullable;
 
-/** What happens when an attempt is over: it is classified, the decision is taken, and the listeners are told. */
+/** Turns an attempt's result into a finding: what its failure means, and what it may have changed. */
 final class AttemptEvaluator {
 
-    private static final Decision SUCCEEDED = Decision.end(Outcome.SUCCESS);
+    private static final List<Class<? extends Throwable>> TIMEOUTS =
+            List.of(TimeoutException.class, AttemptTimeoutException.class);
 
     private AttemptEvaluator() {}
 
-    /** It never throws. */
-    static Decision settle(Call call) {
-        call.frame().end();
-        if (call.isPlainSuccess()) {
-            call.outcome = Outcome.SUCCESS;
-            return SUCCEEDED;
-        }
-        long now = call.plan.now();
-        Duration elapsed = Duration.ofNanos(call.time.sinceStart(now));
-        boolean blind = false;
-        boolean overtaken = false;
-        Decision decision;
-        try {
-            Classification finding = classify(call);
-            call.finding = finding;
-            overtaken = finding != null && Evidence.mayGoOn(call, finding);
-            if (overtaken) {
-                // Before the decision reads the evidence, so that no effect can slip in between.
-                call.frame().traces().setOvertaken(true);
-            }
-            blind = finding != null && Evidence.collect(call.frame(), finding, call.result);
-            call.last = new Attempt(
-                    call.attempts(), elapsed, call.result, call.failure, finding == null ? null : finding.fault());
-            decision = Decision.after(call, call.last);
-        } catch (Throwable broken) {
-            decision = abort(call, broken, elapsed);
-        }
-        if (overtaken && decision.outcome() != null) {
-            call.frame().traces().setOvertaken(false);
-        }
-        Fault fault = call.lastAttempt().fault();
-        if (call.effectOnEnclosing != null && Evidence.notExecuted(fault)) {
-            call.effectOnEnclosing.retract();
-        }
-        call.finding = null;
-        call.outcome = decision.outcome();
-        call.forced = fault == null || !fault.isTransient();
-        if (call.plan.audience.listens(call.outcome == Outcome.SUCCESS)) {
-            announce(call, decision, now, blind);
-        }
-        return decision;
-    }
-
-    private static @Nullable Classification classify(Call call) {
+    /** It throws only what a user's classifier or condition throws. */
+    static Finding evaluate(Call call, AttemptResult result, Duration elapsed) {
+        Object value = result.value();
+        Throwable failure = result.failure();
         Classifier classifier = call.plan.classifier;
-        Throwable thrown = call.failure;
-        if (thrown == null) {
-            return classifier.classifyResult(call.result);
+        Classification found = failure == null ? classifier.classifyResult(value) : classifier.classify(failure);
+        if (found == null) {
+            Attempt success = new Attempt(call.attempts(), elapsed, value, null, null);
+            return call.policy().arbiter() == null ? new Finding(success) : weigh(call, success, List.of(), false);
         }
-        Classification found = classifier.classify(thrown);
-        if (!call.cut || !isEchoOfCut(found.fault())) {
-            return found;
+        if (failure != null && result.interruptedByTimeout() && mayComeFromInterrupt(found.fault())) {
+            boolean unused = recordUnwatched(call.scope(), found, failure);
+            AttemptTimeoutException timeout = call.timeout();
+            timeout.addSuppressed(failure);
+            return evaluate(call, AttemptResult.failed(timeout), elapsed);
         }
-        boolean unused = Evidence.collect(call.frame(), found, null);
-        AttemptTimeoutException timeout = call.timeout();
-        timeout.addSuppressed(thrown);
-        call.record(null, timeout);
-        return classifier.classify(timeout);
+        // A timeout says nothing of how far the work has got: it may not even have started. The log closes before
+        // its evidence is read, so that no effect can slip in between.
+        if (Causes.anyIs(found.chain(), TIMEOUTS) && call.idempotent() != Idempotent.TRUE) {
+            call.scope().log().setClosed(true);
+        }
+        boolean unknown = recordUnwatched(call.scope(), found, failure != null ? failure : value);
+        return weigh(
+                call, new Attempt(call.attempts(), elapsed, value, failure, found.fault()), found.chain(), unknown);
     }
 
-    /** What a cut attempt throws is mostly caused by the interrupt, so the timeout takes its place. */
-    private static boolean isEchoOfCut(Fault fault) {
+    /** What an interrupted attempt throws is mostly caused by the interrupt, so the timeout takes its place. */
+    private static boolean mayComeFromInterrupt(Fault fault) {
         return fault.isTransient() || fault.origin() == Origin.CANCELLATION || fault.origin() == Origin.UNRECOGNISED;
     }
 
-    /** A classifier, condition, arbiter or backoff threw. Hiding that would hide a wrong decision. */
-    private static Decision abort(Call call, Throwable broken, Duration elapsed) {
-        Results.discard(call.result);
-        if (call.failure != null && !Causes.contains(Causes.of(broken), call.failure)) {
-            broken.addSuppressed(call.failure);
+    /**
+     * Records the effect that a failure or response tells of, unless a watcher has accounted for it.
+     *
+     * @return whether it is an HTTP or network failure whose method nobody saw
+     */
+    @SuppressWarnings("ReferenceEquality") // An equal response may be that of another request.
+    private static boolean recordUnwatched(AttemptScope scope, Classification found, @Nullable Object source) {
+        Fault fault = found.fault();
+        HttpExchange exchange = found.exchange();
+        EffectLog log = scope.logIfAny();
+        if (source == null
+                || (fault.kind() == Fault.Kind.NOT_EXECUTED && (exchange == null || !exchange.redirected()))
+                || (log != null && log.anyExplained(seen -> seen == source || Causes.contains(found.chain(), seen)))) {
+            return false;
         }
-        call.record(null, broken);
-        call.last = new Attempt(call.attempts(), elapsed, null, broken, Classifier.ABORTED);
-        return Decision.end(Outcome.ABORTED);
+        boolean knowsMethod = exchange != null && exchange.method() != null;
+        if (fault.effect() != null) {
+            Effect.discover(scope, fault.effect());
+        } else if (exchange != null && knowsMethod) {
+            HttpEffect.discover(scope, exchange);
+        }
+        Effect.harmless(scope.parent()).explains(source);
+        return !knowsMethod && (fault.origin() == Origin.CONNECTION || fault.origin() == Origin.RESPONSE);
     }
 
-    private static void announce(Call call, Decision decision, long now, boolean blind) {
-        Outcome outcome = decision.outcome();
-        Verdict verdict = outcome == null ? Verdict.RETRY : outcome.isSuccess() ? Verdict.DONE : Verdict.ABORT;
-        AttemptEvent event = new AttemptEvent(
-                call.policy().name(),
-                call.plan.site.method(),
-                call.lastAttempt(),
-                Duration.ofNanos(call.time.sinceStep(now)),
-                verdict,
-                Duration.ofNanos(decision.waitNanos()));
-        boolean blindRetry = blind && outcome == null && call.idempotent() == Idempotent.AUTO;
-        call.plan.audience.attempt(event, outcome == Outcome.SUCCESS, blindRetry);
+    private static Finding weigh(Call call, Attempt attempt, List<Throwable> chain, boolean unknownOperation) {
+        EffectLog log = call.scope().logIfAny();
+        boolean innerGaveUp = log != null && attempt.failed() && log.anyGivenUp(inner -> isSame(inner, attempt, chain));
+        return new Finding(
+                attempt, hazard(call, attempt, log), innerGaveUp, call.callerTransaction(), unknownOperation);
+    }
+
+    private static @Nullable String hazard(Call call, Attempt attempt, @Nullable EffectLog log) {
+        String obstacle = call.operation().obstacle();
+        Idempotent idempotent = call.idempotent();
+        if (obstacle != null || idempotent == Idempotent.TRUE) {
+            return obstacle;
+        }
+        String seen = log == null ? null : log.evidence();
+        boolean mayHaveRun = attempt.fault() == null || attempt.fault().kind() != Fault.Kind.NOT_EXECUTED;
+        return seen == null && mayHaveRun && idempotent == Idempotent.FALSE
+                ? "an attempt that may have been executed, in a call that is not idempotent"
+                : seen;
+    }
+
+    /** Whether the attempt ended in the inner one's failure or result, or threw the response that it had returned. */
+    @SuppressWarnings("ReferenceEquality") // An equal result may be that of another call.
+    private static boolean isSame(Attempt inner, Attempt outer, List<Throwable> chain) {
+        if (inner.failure() != null) {
+            return Causes.contains(chain, inner.failure());
+        }
+        int status = requireNonNull(outer.fault()).status();
+        return (status != 0 && requireNonNull(inner.fault()).status() == status)
+                || (chain.isEmpty() && inner.result() == outer.result());
     }
 }

@@ -3,6 +3,9 @@ package dev.transientretry.internal.engine;
 import dev.transientretry.FaultInjector;
 import dev.transientretry.OnTimeout;
 import dev.transientretry.internal.fault.Results;
+import dev.transientretry.internal.scope.AttemptScope;
+import dev.transientretry.internal.scope.CurrentAttempt;
+import dev.transientretry.internal.scope.TimeoutInterrupt;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
@@ -10,74 +13,66 @@ import java.util.concurrent.FutureTask;
 import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
-import java.util.function.BiConsumer;
 import org.jspecify.annotations.Nullable;
 
-/** Runs a task once inside its frame, and cuts it if it runs too long. */
+/** Runs a task once inside its scope, and stops it if it runs too long. */
 final class AttemptRunner {
 
     private AttemptRunner() {}
 
-    /** Leaves the result or the failure on the call. */
-    static void run(Call call, OnTimeout cutBy) {
-        AttemptScope frame = call.frame();
+    static AttemptResult run(Call call, OnTimeout onTimeout) {
+        AttemptScope scope = call.scope();
         RetryRuntime runtime = call.plan.site.runtime;
-        if (!call.plan.cuts()) {
-            invoke(call, frame, call::record);
-        } else if (cutBy == OnTimeout.INTERRUPT || runtime.isDraining()) {
-            TimeoutInterrupt cut = new TimeoutInterrupt(frame.parent);
-            frame.cut = cut;
-            cut.arm(runtime, call.time.untilCut());
-            invoke(call, frame, call::record);
-            call.cut = cut.disarm();
-        } else {
-            runOnWorker(call, frame, runtime);
+        if (!call.plan.stopsAttempts()) {
+            return invoke(call, scope);
         }
+        if (onTimeout == OnTimeout.ABANDON && !runtime.isDraining()) {
+            return runOnWorker(call, scope, runtime);
+        }
+        TimeoutInterrupt interrupt = new TimeoutInterrupt(scope);
+        interrupt.setTimer(runtime.schedule(interrupt, call.time.leftOfAttempt()));
+        AttemptResult result = invoke(call, scope);
+        return interrupt.disarm() ? new AttemptResult(result.value(), result.failure(), true) : result;
     }
 
-    /** The failure is caught where the task is called, since each further frame that it unwinds is costly. */
-    private static void invoke(
-            Call call, AttemptScope frame, BiConsumer<@Nullable Object, @Nullable Throwable> answer) {
+    /** The failure is caught where the task is called, since each further stack frame that it unwinds is costly. */
+    private static AttemptResult invoke(Call call, AttemptScope scope) {
         FaultInjector injector = call.policy().faultInjector();
-        Object result = null;
-        Throwable failure;
-        AttemptScope previous = CurrentAttempt.bind(frame);
+        AttemptScope previous = CurrentAttempt.bind(scope);
         try {
-            failure =
+            Throwable injected =
                     injector == null ? null : injector.nextFailure(call.policy().name());
-            if (failure == null) {
-                result = call.task.call();
-            }
+            return new AttemptResult(injected == null ? call.task.call() : null, injected);
         } catch (Throwable thrown) {
-            failure = thrown;
+            return AttemptResult.failed(thrown);
+        } finally {
+            CurrentAttempt.bind(previous);
         }
-        CurrentAttempt.bind(previous);
-        answer.accept(result, failure);
     }
 
-    private static void runOnWorker(Call call, AttemptScope frame, RetryRuntime runtime) {
-        record Reply(@Nullable Object result, @Nullable Throwable failure) {}
+    private static AttemptResult runOnWorker(Call call, AttemptScope scope, RetryRuntime runtime) {
         CallerContext context = runtime.captureContext();
-        CompletableFuture<Reply> answer = new CompletableFuture<>();
-        Runnable attempt = () -> invoke(call, frame, (result, failure) -> {
-            if (!answer.complete(new Reply(result, failure))) {
-                Results.discard(result);
+        CompletableFuture<AttemptResult> answer = new CompletableFuture<>();
+        Runnable attempt = () -> {
+            AttemptResult result = invoke(call, scope);
+            if (!answer.complete(result)) {
+                Results.discard(result.value());
             }
-        });
+        };
         FutureTask<@Nullable Void> work = new FutureTask<>(() -> context.run(attempt), null);
         try {
             runtime.workers.execute(work);
-            answer.get(call.time.untilCut(), TimeUnit.NANOSECONDS);
+            answer.get(call.time.leftOfAttempt(), TimeUnit.NANOSECONDS);
         } catch (TimeoutException late) {
-            answer.complete(new Reply(null, call.timeout()));
+            answer.complete(AttemptResult.failed(call.timeout()));
             work.cancel(true);
         } catch (InterruptedException interrupt) {
-            answer.complete(new Reply(null, new CancellationException("The caller was interrupted")));
+            answer.complete(AttemptResult.failed(new CancellationException("The caller was interrupted")));
             work.cancel(true);
             Thread.currentThread().interrupt();
         } catch (ExecutionException | RejectedExecutionException refused) {
-            answer.complete(new Reply(null, refused));
+            answer.complete(AttemptResult.failed(refused));
         }
-        call.record(answer.join().result(), answer.join().failure());
+        return answer.join();
     }
 }

@@ -1,7 +1,6 @@
 package dev.transientretry.internal.engine;
 
 import dev.transientretry.RetryClock;
-import dev.transientretry.Task;
 import org.jspecify.annotations.Nullable;
 
 /** Runs attempts and waits on the caller's thread. */
@@ -10,24 +9,22 @@ final class BlockingDriver {
     private BlockingDriver() {}
 
     static @Nullable Object start(Call call) {
-        if (!call.begin()) {
-            return finish(call);
-        }
-        call.attempt(call.plan.policy.onTimeout());
-        return resume(call);
+        return call.begin() ? resume(call, call.attempt(call.policy().onTimeout())) : finish(call, Decision.RULE_THREW);
     }
 
     /** Goes on from an attempt that has been made. */
-    static @Nullable Object resume(Call call) {
-        for (Decision next = AttemptEvaluator.settle(call);
-                next.outcome() == null && pause(call, next.waitNanos());
-                next = AttemptEvaluator.settle(call)) {
-            call.attempt(call.plan.policy.onTimeout());
+    static @Nullable Object resume(Call call, AttemptResult result) {
+        Decision next = call.settle(result);
+        while (next.goesOn()) {
+            next = pause(call, next.waitNanos());
+            if (next.goesOn()) {
+                next = call.settle(call.attempt(call.policy().onTimeout()));
+            }
         }
-        return finish(call);
+        return finish(call, next);
     }
 
-    private static boolean pause(Call call, long nanos) {
+    private static Decision pause(Call call, long nanos) {
         Plan plan = call.plan;
         call.time.beginStep();
         if (nanos == 0 && plan.clock.equals(RetryClock.SYSTEM)) {
@@ -39,13 +36,13 @@ final class BlockingDriver {
         return call.endWait(nanos, passed);
     }
 
-    private static @Nullable Object finish(Call call) {
-        Task<?, ?> fallback = CallFinisher.end(call, true);
+    private static @Nullable Object finish(Call call, Decision decision) {
+        CallFinisher.Reply reply = CallFinisher.finish(call, decision, true);
         try {
-            if (call.failure != null) {
-                throw call.failure;
+            if (reply.failure() != null) {
+                throw reply.failure();
             }
-            return fallback == null ? call.result : fallback.call();
+            return reply.fallback() == null ? reply.result() : reply.fallback().call();
         } catch (Throwable failure) {
             throw BlockingDriver.<RuntimeException>unchanged(failure);
         }

@@ -6,23 +6,29 @@ import dev.transientretry.Attempt;
 import dev.transientretry.AttemptTimeoutException;
 import dev.transientretry.Idempotent;
 import dev.transientretry.OnTimeout;
-import dev.transientretry.Outcome;
 import dev.transientretry.RetryPolicy;
 import dev.transientretry.Task;
 import dev.transientretry.VoidTask;
-import dev.transientretry.internal.fault.CallerTransaction;
-import dev.transientretry.internal.fault.Classification;
+import dev.transientretry.internal.fault.Classifier;
+import dev.transientretry.internal.fault.Libraries;
 import dev.transientretry.internal.fault.Results;
+import dev.transientretry.internal.scope.AttemptScope;
+import dev.transientretry.internal.scope.EffectLog;
+import dev.transientretry.spi.CallerTransaction;
+import dev.transientretry.spi.Causes;
+import dev.transientretry.spi.Effect;
 import java.time.Duration;
 import java.util.ArrayDeque;
+import java.util.Collection;
 import java.util.Deque;
+import java.util.List;
 import java.util.concurrent.CancellationException;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The state of one call. A driver takes it through {@link #begin}, then {@link #attempt}, {@link AttemptEvaluator#settle} and
- * a wait until the decision is to stop, then {@link CallFinisher#end}. One thread works on it at a time.
+ * The state of one call, which only this class changes. Each attempt flows one way: {@link #attempt} gives a result, and
+ * {@link #settle} has it turned into a finding and then into a decision. One thread works on a call at a time.
  */
 public final class Call {
 
@@ -35,39 +41,17 @@ public final class Call {
     final @Nullable AttemptScope enclosing;
     final Timeline time;
 
-    /** What the latest attempt returned or threw, and whether it was cut. Once the call has ended, the answer. */
-    @Nullable
-    Object result;
+    private @Nullable AttemptScope scope;
 
-    @Nullable
-    Throwable failure;
-
-    boolean cut;
-
-    /** What the classifier found, kept only while the decision is taken. */
-    @Nullable
-    Classification finding;
-
-    /** What settling made of the latest attempt. */
-    @Nullable
-    Attempt last;
-
-    /** Null for as long as the call goes on. */
-    @Nullable
-    Outcome outcome;
-
-    /** Whether the attempt before this one was retried only because the arbiter said so. */
-    boolean forced;
+    /** What was found of the latest attempt that has been settled. */
+    private @Nullable Finding last;
 
     /** What the enclosing attempt holds against this one, if it is declared not idempotent. */
-    @Nullable
-    Effect effectOnEnclosing;
+    private @Nullable Effect effectOnEnclosing;
 
     /** Kept only for a policy that wraps. */
-    @Nullable
-    Deque<Throwable> earlierFailures;
+    private @Nullable Deque<Throwable> earlierFailures;
 
-    private @Nullable AttemptScope frame;
     private @Nullable Supplier<CallerTransaction> transaction;
     private int attempts;
     private int attemptsBeforeStoring;
@@ -86,14 +70,14 @@ public final class Call {
         return attempts;
     }
 
-    /** The frame of the latest attempt. */
-    public AttemptScope frame() {
-        return requireNonNull(frame, "no attempt has started");
+    /** The scope of the latest attempt. */
+    public AttemptScope scope() {
+        return requireNonNull(scope, "no attempt has started");
     }
 
     /** The latest attempt that has been settled. */
     public Attempt lastAttempt() {
-        return last != null ? last : new Attempt(attempts, Duration.ZERO, result, failure, null);
+        return lastFinding().attempt();
     }
 
     /** The policy that the call began with. */
@@ -109,8 +93,9 @@ public final class Call {
     /** Decides when a call is first replayed, from the attempt that it gave up on. Nothing runs, and nobody is told. */
     public Decision adopt(Attempt given) {
         restore(given.number(), 0, "");
-        last = new Attempt(attempts, Duration.ZERO, given.result(), given.failure(), given.fault());
-        return Decision.after(this, last);
+        return Decision.beforeFirstReplay(
+                this,
+                new Finding(new Attempt(attempts, Duration.ZERO, given.result(), given.failure(), given.fault())));
     }
 
     /**
@@ -125,19 +110,17 @@ public final class Call {
         restore(attemptsMade, attemptsStored, idempotencyKey);
         terms = attemptsStored + 1;
         time.age(age);
-        attempt(plan.policy.onTimeout());
-        return AttemptEvaluator.settle(this);
+        return settle(attempt(plan.policy.onTimeout()));
     }
 
-    /** Takes over from a first attempt that ran before the call had any state. */
-    Call afterBareAttempt(@Nullable AttemptScope made, @Nullable Object returned, @Nullable Throwable thrown) {
+    /** Takes over from a first attempt that ran on the fast path, before the call had any state. */
+    Call afterFastPath(@Nullable AttemptScope made) {
         attempts = 1;
-        frame = made != null ? made : time.newFrame(null, null, 1);
-        record(returned, thrown);
+        scope = made != null ? made : time.newScope(null, null, 1);
         return this;
     }
 
-    /** Runs the {@code first} hook, and says whether the call goes on. */
+    /** Runs the {@code first} hook, and says whether the call goes on. If not, it ends as {@link Decision#RULE_THREW}. */
     boolean begin() {
         VoidTask<?> first = plan.policy.first();
         if (first != null) {
@@ -145,57 +128,100 @@ public final class Call {
                 first.run();
                 time.beginStep();
             } catch (Throwable refusal) {
-                failure = refusal;
-                outcome = Outcome.ABORTED;
+                last = new Finding(new Attempt(0, Duration.ZERO, null, refusal, null));
             }
         }
-        return outcome == null;
+        return last == null;
     }
 
-    /** Runs the task once, until it returns or throws, or is cut in the given way. */
-    void attempt(OnTimeout cutBy) {
-        if (attempts > 0) {
-            Results.discard(result);
-            keepAsEarlier(failure);
+    /** Runs the task once, until it returns or throws, or a timeout stops it in the given way. */
+    AttemptResult attempt(OnTimeout onTimeout) {
+        if (last != null) {
+            Results.discard(last.attempt().result());
+            keepAsEarlier(last.attempt().failure());
             time.beginStep();
         }
         attempts = increased(attempts);
-        frame = time.newFrame(enclosing, frame, attempts);
-        last = null;
+        scope = time.newScope(enclosing, scope, attempts);
         if (enclosing != null && plan.policy.idempotent() == Idempotent.FALSE) {
             try {
-                effectOnEnclosing = enclosing.beginEffect("a nested call that is declared not idempotent", null);
+                effectOnEnclosing = Effect.begin(enclosing, "a nested call that is declared not idempotent", null);
             } catch (CancellationException tooLate) {
-                record(null, tooLate);
-                return;
+                return AttemptResult.failed(tooLate);
             }
         }
-        AttemptRunner.run(this, cutBy);
+        return AttemptRunner.run(this, onTimeout);
     }
 
-    /** Takes note of how the running attempt came out. */
-    void record(@Nullable Object returned, @Nullable Throwable thrown) {
-        result = returned;
-        failure = thrown;
-        cut = false;
+    /** Ends the running attempt, has it judged, and tells the listeners. It never throws. */
+    Decision settle(AttemptResult result) {
+        scope().end();
+        if (isPlainSuccess(result)) {
+            last = new Finding(new Attempt(1, Duration.ZERO, result.value(), null, null));
+            return Decision.FIRST_SUCCESS;
+        }
+        long now = plan.now();
+        Duration elapsed = Duration.ofNanos(time.sinceStart(now));
+        Finding finding = null;
+        Decision decision;
+        try {
+            finding = AttemptEvaluator.evaluate(this, result, elapsed);
+            decision = Decision.after(this, finding);
+        } catch (Throwable broken) {
+            Throwable failure =
+                    finding == null ? result.failure() : finding.attempt().failure();
+            if (failure != null && !Causes.contains(Causes.of(broken), failure)) {
+                broken.addSuppressed(failure);
+            }
+            Results.discard(result.value());
+            finding = new Finding(new Attempt(attempts, elapsed, null, broken, Classifier.ABORTED));
+            decision = Decision.RULE_THREW;
+        }
+        last = finding;
+        EffectLog log = scope().logIfAny();
+        if (log != null && !decision.goesOn()) {
+            // With no retry beside it, work that outlives the attempt may go on.
+            log.setClosed(false);
+        }
+        if (effectOnEnclosing != null && finding.wasNotExecuted()) {
+            effectOnEnclosing.refused();
+        }
+        plan.listeners.attempted(this, decision, now);
+        return decision;
     }
 
-    /** Whether the attempt is a first success that nobody needs to look at. */
-    boolean isPlainSuccess() {
-        return failure == null && attempts == 1 && plan.trustsResults && plan.isPlain(result);
-    }
-
-    /** Ends a wait, and says whether another attempt follows. */
-    boolean endWait(long planned, boolean passed) {
-        if (plan.audience.needsTime()) {
-            plan.audience.waited(time.sinceStep(plan.now()));
+    /** Ends a wait, which either passed or was cancelled. */
+    Decision endWait(long planned, boolean passed) {
+        if (plan.listeners.needTime()) {
+            plan.listeners.waited(time.sinceStep(plan.now()));
         }
         if (passed) {
             time.waited(planned);
         }
-        // A late timer or a busy executor can overshoot the timeout that the decision respected.
-        outcome = !passed ? Outcome.CANCELLED : remainingNanos() < 0 ? Outcome.TIMEOUT : null;
-        return outcome == null;
+        return Decision.afterWait(this, passed);
+    }
+
+    /** Whether the attempt is a first success that nobody needs to look at. */
+    boolean isPlainSuccess(AttemptResult result) {
+        return result.failure() == null && attempts == 1 && plan.trustsResults && plan.isPlain(result.value());
+    }
+
+    Finding lastFinding() {
+        return requireNonNull(last, "no attempt has been settled");
+    }
+
+    Collection<Throwable> earlierFailures() {
+        return earlierFailures == null ? List.of() : earlierFailures;
+    }
+
+    /** Whether the attempt before this one was retried only because the arbiter said so. */
+    boolean wasRetriedByArbiter() {
+        return last != null && !last.isTransient();
+    }
+
+    /** The attempts that count toward the policy's limit: for a stored call, its replays. */
+    int countedAttempts() {
+        return attempts - attemptsBeforeStoring;
     }
 
     long remainingNanos() {
@@ -203,7 +229,7 @@ public final class Call {
     }
 
     AttemptTimeoutException timeout() {
-        return new AttemptTimeoutException(attempts, Duration.ofNanos(time.cutAfter()));
+        return new AttemptTimeoutException(attempts, Duration.ofNanos(time.attemptLimit()));
     }
 
     Operation<?, ?> operation() {
@@ -218,16 +244,11 @@ public final class Call {
         if (!operation().joinsTransaction()) {
             return CallerTransaction.NONE;
         }
-        return transaction == null ? CallerTransaction.onThisThread() : transaction.get();
+        return transaction == null ? Libraries.callerTransaction(null) : transaction.get();
     }
 
-    boolean isCalledOff() {
-        return plan.site.runtime.isDraining() || Thread.currentThread().isInterrupted();
-    }
-
-    boolean isOutOfAttempts() {
-        int limit = plan.policy.maxAttempts();
-        return limit != RetryPolicy.UNLIMITED && attempts - attemptsBeforeStoring >= limit;
+    boolean isShuttingDown() {
+        return plan.site.runtime.isDraining();
     }
 
     /** Moves on in the backoff series. */
@@ -248,7 +269,7 @@ public final class Call {
     }
 
     private void restore(int attemptsMade, int attemptsStored, String idempotencyKey) {
-        frame = AttemptScope.ofStoredCall(attemptsMade, idempotencyKey);
+        scope = AttemptScope.ofStoredCall(attemptsMade, idempotencyKey);
         attempts = attemptsMade;
         attemptsBeforeStoring = attemptsMade - attemptsStored;
     }

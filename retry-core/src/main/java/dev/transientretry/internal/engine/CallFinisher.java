@@ -2,81 +2,54 @@ package dev.transientretry.internal.engine;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.transientretry.Outcome;
-import dev.transientretry.RetryListener.EndEvent;
+import dev.transientretry.Attempt;
 import dev.transientretry.StopRetryException;
 import dev.transientretry.Task;
 import dev.transientretry.TransientFaultException;
 import dev.transientretry.internal.fault.Results;
-import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 
-/** What happens when a call is over: it is stored, or gets its fallback, or its answer is put in its final form. */
+/** Carries out a decision to end a call. */
 final class CallFinisher {
+
+    /** What the caller gets: the fallback's answer if there is a fallback, or else the failure, or else the result. */
+    record Reply(
+            @Nullable Object result,
+            @Nullable Throwable failure,
+            @Nullable Task<?, ?> fallback) {}
 
     private CallFinisher() {}
 
-    /**
-     * Ends the call. Unless a fallback is returned, the call's result or failure is then the answer.
-     *
-     * @param wanted false if the caller has gone, so that no fallback runs
-     */
-    static @Nullable Task<?, ?> end(Call call, boolean wanted) {
-        Outcome outcome = requireNonNull(call.outcome);
-        Task<?, ?> fallback = null;
-        boolean shutdown = outcome == Outcome.CANCELLED && call.plan.site.runtime.isDraining();
-        if ((outcome.isGiveUp() || shutdown) && call.operation().store(call)) {
-            outcome = Outcome.STORED;
-        } else if (outcome.isGiveUp() && wanted) {
-            fallback = call.operation().fallback(call.failure);
-        }
-        account(call, outcome);
-        announce(call, outcome, fallback != null);
-        if (outcome == Outcome.STORED || fallback != null || !wanted) {
-            Results.discard(call.result);
-            call.record(null, null);
-        } else if (outcome.isGiveUp() && call.policy().wrapOnGiveUp()) {
-            call.failure = wrap(call, outcome);
-        } else if (call.failure instanceof StopRetryException stop) {
-            call.failure = stop.getCause();
-        }
-        return fallback;
-    }
-
-    private static void account(Call call, Outcome outcome) {
-        if (outcome == Outcome.SUCCESS) {
+    /** If the reply is not {@code wanted}, since the caller has gone, no fallback runs. */
+    static Reply finish(Call call, Decision proposed, boolean wanted) {
+        Attempt last = call.lastAttempt();
+        boolean stored = proposed.mayStore(call) && call.operation().store(call);
+        Decision decision = stored ? Decision.STORED : proposed;
+        Task<?, ?> fallback = decision.gaveUp() && wanted ? call.operation().fallback(last.failure()) : null;
+        if (decision.succeededAtOnce()) {
             call.plan.succeededAtOnce(call.time.start());
-        } else if (outcome == Outcome.SUCCESS_AFTER_RETRY) {
+        } else if (decision.succeeded()) {
             call.returnTokens();
-        } else if (outcome.isGiveUp() && call.enclosing != null) {
-            Evidence.reportGiveUp(call.enclosing, call.policy(), outcome, call.lastAttempt());
+        } else if (call.enclosing != null && decision.stopsOuterRetries(call)) {
+            call.enclosing.log().gaveUpOn(last);
         }
+        call.plan.listeners.ended(call, decision, fallback != null);
+
+        if (stored || fallback != null || !wanted) {
+            Results.discard(last.result());
+            return new Reply(null, null, fallback);
+        }
+        Throwable failure = last.failure() instanceof StopRetryException stop ? stop.getCause() : last.failure();
+        return new Reply(
+                last.result(),
+                decision.gaveUp() && call.policy().wrapOnGiveUp() ? wrap(call, decision) : failure,
+                null);
     }
 
-    private static void announce(Call call, Outcome outcome, boolean fallback) {
-        Plan plan = call.plan;
-        if (plan.audience.listens(outcome == Outcome.SUCCESS)) {
-            Duration duration = Duration.ofNanos(call.time.sinceStart(plan.now()));
-            String evidence = outcome == Outcome.UNSAFE ? Evidence.hazard(call) : null;
-            plan.audience.end(new EndEvent(
-                    plan.policy.name(), plan.site.method(), call.lastAttempt(), duration, outcome, fallback, evidence));
-        }
-        Runnable hook = plan.policy.last();
-        if (hook != null) {
-            try {
-                hook.run();
-            } catch (Throwable ignored) {
-                RetryLog.ignored(hook, ignored);
-            }
-        }
-    }
-
-    private static TransientFaultException wrap(Call call, Outcome reason) {
-        TransientFaultException wrapped =
-                new TransientFaultException(reason, call.lastAttempt(), call.time.lastWait(), call.time.totalWait());
-        if (call.earlierFailures != null) {
-            call.earlierFailures.forEach(wrapped::addSuppressed);
-        }
+    private static TransientFaultException wrap(Call call, Decision decision) {
+        TransientFaultException wrapped = new TransientFaultException(
+                requireNonNull(decision.outcome()), call.lastAttempt(), call.time.lastWait(), call.time.totalWait());
+        call.earlierFailures().forEach(wrapped::addSuppressed);
         return wrapped;
     }
 }

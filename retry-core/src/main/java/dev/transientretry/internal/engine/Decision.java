@@ -1,29 +1,48 @@
 package dev.transientretry.internal.engine;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.transientretry.Arbiter;
 import dev.transientretry.Attempt;
+import dev.transientretry.Budget;
 import dev.transientretry.Fault;
 import dev.transientretry.Fault.Origin;
 import dev.transientretry.Outcome;
 import dev.transientretry.RetryPolicy;
 import dev.transientretry.Verdict;
-import dev.transientretry.internal.fault.CallerTransaction;
-import dev.transientretry.internal.fault.Causes;
+import dev.transientretry.internal.scope.AttemptScope;
+import dev.transientretry.spi.CallerTransaction;
+import dev.transientretry.spi.Causes;
 import java.time.Duration;
+import java.util.List;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What follows an attempt: the call ends with an outcome, or waits and tries again.
+ * What follows an attempt: the call ends with an outcome, or waits and tries again. Every rule about whether a call goes
+ * on, and how it ends, is in this file. No other class of the engine, and no driver, tells one outcome from another.
  *
  * @param outcome how the call ends, or null if it goes on
  * @param waitNanos the wait before the next attempt
+ * @param counts whether the attempt uses up one of those that a stored call's schedule allows
  */
-public record Decision(@Nullable Outcome outcome, long waitNanos) {
+public record Decision(@Nullable Outcome outcome, long waitNanos, boolean counts) {
 
-    /** The one decision function. Every driver comes here after every attempt, and none has a rule of its own. */
-    static Decision after(Call call, Attempt attempt) {
+    /** A stored call whose replays end this often in a row with no decision may be what brings its nodes down. */
+    public static final int MOST_SETBACKS = 10;
+
+    static final Decision FIRST_SUCCESS = end(Outcome.SUCCESS);
+    static final Decision STORED = end(Outcome.STORED);
+
+    /** A hook, classifier, condition, arbiter or backoff of the user's threw. Going on would hide a wrong decision. */
+    static final Decision RULE_THREW = end(Outcome.ABORTED);
+
+    private static final Decision GO_ON = retryAfter(0);
+
+    /** The one decision function. Every driver comes here after every attempt. */
+    static Decision after(Call call, Finding finding) {
         RetryPolicy policy = call.policy();
+        Attempt attempt = finding.attempt();
         Fault fault = attempt.fault();
         Origin origin = fault == null ? null : fault.origin();
         if (origin == Origin.CANCELLATION) {
@@ -35,46 +54,132 @@ public record Decision(@Nullable Outcome outcome, long waitNanos) {
         // Is another attempt wanted?
         Arbiter arbiter = policy.arbiter();
         Verdict verdict = arbiter == null ? Verdict.UNDECIDED : arbiter.judge(attempt);
-        boolean transientFault = fault != null && fault.isTransient();
         Outcome limit = arbiter != null && verdict == Verdict.ABORT ? arbiter.limitReached(attempt) : null;
-        if (verdict == Verdict.ABORT && (limit == null || !(transientFault || call.forced))) {
+        if (verdict == Verdict.ABORT && (limit == null || !(finding.isTransient() || call.wasRetriedByArbiter()))) {
             return end(Outcome.ABORTED);
-        } else if (verdict == Verdict.DONE || (verdict == Verdict.UNDECIDED && !transientFault)) {
+        } else if (verdict == Verdict.DONE || (verdict == Verdict.UNDECIDED && !finding.isTransient())) {
             boolean accepted = fault == null || (verdict == Verdict.DONE && attempt.failure() == null);
             Outcome success = attempt.number() == 1 ? Outcome.SUCCESS : Outcome.SUCCESS_AFTER_RETRY;
             return end(accepted ? success : Outcome.PERMANENT);
         }
 
         // Is it safe, and ours to make?
-        if (spoils(call.callerTransaction(), origin)) {
+        if (spoils(finding.transaction(), origin)) {
             return end(Outcome.TRANSACTION);
-        } else if (Evidence.hazard(call) != null) {
+        } else if (finding.hazard() != null) {
             return end(Outcome.UNSAFE);
-        } else if (!policy.retryNested() && Evidence.innerRetryGaveUp(call)) {
+        } else if (finding.innerGaveUp() && !policy.retryNested()) {
             return end(Outcome.NESTED);
         }
 
         // Is there room for it?
-        if (limit != null || call.isOutOfAttempts()) {
+        boolean lastAllowed =
+                policy.maxAttempts() != RetryPolicy.UNLIMITED && call.countedAttempts() >= policy.maxAttempts();
+        if (limit != null || lastAllowed) {
             return end(limit != null ? limit : Outcome.EXHAUSTED);
         }
         long asked = fault == null || fault.retryAfter() == null ? 0 : nanos(fault.retryAfter());
         long wait = Math.max(asked, backoff(call, origin));
         if ((asked > 0 && asked > nanos(policy.maxRetryAfter())) || wait > call.remainingNanos()) {
             return end(Outcome.TIMEOUT);
-        } else if (call.isCalledOff()) {
+        } else if (call.isShuttingDown() || Thread.currentThread().isInterrupted()) {
             return end(Outcome.CANCELLED);
         }
         boolean polling = fault == null || origin == Origin.RESULT;
-        return polling || call.takeToken() ? new Decision(null, wait) : end(Outcome.BUDGET);
+        return polling || call.takeToken() ? retryAfter(wait) : end(Outcome.BUDGET);
     }
 
-    static Decision end(Outcome outcome) {
-        return new Decision(outcome, 0);
+    /** A late timer or a busy executor can overshoot the timeout that {@link #after} respected. */
+    static Decision afterWait(Call call, boolean passed) {
+        return !passed ? end(Outcome.CANCELLED) : call.remainingNanos() < 0 ? end(Outcome.TIMEOUT) : GO_ON;
+    }
+
+    /** A new stored call gets a replay, unless that could come neither as late as the server asked nor in time. */
+    static Decision beforeFirstReplay(Call call, Finding last) {
+        Decision decision = after(call, last);
+        return decision.goesOn() || decision.outcome == Outcome.TIMEOUT ? decision : GO_ON;
+    }
+
+    /** A shutdown makes a replay fail in ways that say nothing about the call, so such an attempt costs it nothing. */
+    public Decision duringShutdown() {
+        return goesOn() || succeeded() ? this : new Decision(null, 0, false);
+    }
+
+    /** Whether a stored call is replayed again, after so many replays in a row that came to no decision. */
+    public static boolean survives(int setbacks) {
+        return setbacks < MOST_SETBACKS;
+    }
+
+    /** Whether {@link #after} takes any first result that is no HTTP response for a success, and so need not be asked. */
+    static boolean acceptsFirstResult(RetryPolicy policy) {
+        return policy.arbiter() == null && policy.retryOnResult() == null;
+    }
+
+    /** A policy with no limit means never to give up, so it has no budget either. */
+    static @Nullable Budget budgetOf(RetryPolicy policy) {
+        return policy.isLimited() ? policy.budget() : null;
+    }
+
+    /** The latest that an attempt may start. One that started on the hard timeout itself would be stopped before it ran. */
+    static long latestStart(long timeout, long hardTimeout) {
+        return Math.min(timeout, hardTimeout == AttemptScope.NO_LIMIT ? hardTimeout : hardTimeout - 1);
+    }
+
+    /** Whether another attempt follows. */
+    public boolean goesOn() {
+        return outcome == null;
+    }
+
+    /** Whether the call has succeeded. */
+    public boolean succeeded() {
+        return outcome != null && outcome.isSuccess();
+    }
+
+    /** Why the call ends, as meters, logs and dead letters spell it. */
+    public String reason() {
+        return requireNonNull(outcome).label();
+    }
+
+    boolean succeededAtOnce() {
+        return outcome == Outcome.SUCCESS;
+    }
+
+    /** A call that gave up gets its fallback, or else is wrapped if its policy says so. */
+    boolean gaveUp() {
+        return outcome != null && outcome.isGiveUp();
+    }
+
+    /** A durable call is stored when it gives up, and when a shutdown ends it. */
+    boolean mayStore(Call call) {
+        return gaveUp() || (outcome == Outcome.CANCELLED && call.isShuttingDown());
+    }
+
+    /** Whether the calls around this one must not retry its failure, which would multiply the attempts. */
+    boolean stopsOuterRetries(Call call) {
+        boolean retried = outcome != Outcome.UNSAFE && call.policy().maxAttempts() > 1;
+        return gaveUp()
+                && (retried || outcome == Outcome.NESTED)
+                && call.lastAttempt().fault() != null;
+    }
+
+    boolean isUnsafe() {
+        return outcome == Outcome.UNSAFE;
+    }
+
+    Verdict verdict() {
+        return goesOn() ? Verdict.RETRY : succeeded() ? Verdict.DONE : Verdict.ABORT;
+    }
+
+    static Decision retryAfter(long nanos) {
+        return new Decision(null, nanos, true);
+    }
+
+    private static Decision end(Outcome outcome) {
+        return new Decision(outcome, 0, true);
     }
 
     private static boolean holdsError(@Nullable Throwable failure) {
-        return failure != null && Causes.of(failure).stream().anyMatch(Error.class::isInstance);
+        return failure != null && Causes.anyIs(Causes.of(failure), List.of(Error.class));
     }
 
     private static boolean spoils(CallerTransaction transaction, @Nullable Origin origin) {

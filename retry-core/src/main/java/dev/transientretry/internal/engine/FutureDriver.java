@@ -1,7 +1,10 @@
 package dev.transientretry.internal.engine;
 
-import dev.transientretry.internal.fault.CallerTransaction;
+import dev.transientretry.internal.fault.Libraries;
 import dev.transientretry.internal.fault.Results;
+import dev.transientretry.internal.scope.AttemptScope;
+import dev.transientretry.internal.scope.CurrentAttempt;
+import dev.transientretry.spi.CallerTransaction;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.CompletionStage;
@@ -24,10 +27,10 @@ final class FutureDriver extends AsyncDriver {
         return driver.answer;
     }
 
-    static CompletableFuture<?> resume(Call call) {
+    static CompletableFuture<?> resume(Call call, AttemptResult first) {
         FutureDriver driver = new FutureDriver(call);
         keepCallerTransaction(call);
-        driver.resume();
+        driver.resume(first);
         return driver.answer;
     }
 
@@ -44,7 +47,13 @@ final class FutureDriver extends AsyncDriver {
     @Override
     protected void follow(Object source, RunningAttempt running) {
         running.onAbort(() -> cancelIfPossible(source));
-        whenDone(source, running::complete);
+        whenDone(source, (result, failure) -> {
+            // A future may carry its attempt to this stage, but what runs from here on is the caller's.
+            AttemptScope onThread = CurrentAttempt.get();
+            CurrentAttempt.run(
+                    running.scope().equals(onThread) ? running.scope().parent() : onThread,
+                    () -> running.complete(result, failure));
+        });
     }
 
     @Override
@@ -64,13 +73,13 @@ final class FutureDriver extends AsyncDriver {
 
     /** The transaction is bound to the caller's thread, so from any other its state at the start has to do. */
     private static void keepCallerTransaction(Call call) {
-        CallerTransaction atStart = CallerTransaction.onThisThread();
+        CallerTransaction atStart = Libraries.callerTransaction(null);
         if (atStart == CallerTransaction.NONE) {
             call.findTransactionWith(() -> CallerTransaction.NONE);
         } else {
             Thread caller = Thread.currentThread();
             call.findTransactionWith(
-                    () -> caller.equals(Thread.currentThread()) ? CallerTransaction.onThisThread() : atStart);
+                    () -> caller.equals(Thread.currentThread()) ? Libraries.callerTransaction(null) : atStart);
         }
     }
 

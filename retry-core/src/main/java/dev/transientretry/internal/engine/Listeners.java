@@ -1,11 +1,16 @@
 package dev.transientretry.internal.engine;
 
-import dev.transientretry.Outcome;
+import static java.util.Objects.requireNonNull;
+
+import dev.transientretry.Idempotent;
 import dev.transientretry.RetryListener;
 import dev.transientretry.RetryListener.AttemptEvent;
 import dev.transientretry.RetryListener.EndEvent;
+import dev.transientretry.RetryPolicy;
+import java.time.Duration;
 import java.util.List;
 import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /** Tells a policy's listeners what happens, and keeps their failures away from the call. */
 final class Listeners {
@@ -14,7 +19,11 @@ final class Listeners {
     private final RetryListener[] plain;
     private final Monitor[] timed;
 
-    Listeners(List<RetryListener> listeners) {
+    private final @Nullable Runnable lastHook;
+
+    Listeners(RetryPolicy policy) {
+        List<RetryListener> listeners = policy.listeners();
+        this.lastHook = policy.last();
         this.all = listeners.toArray(RetryListener[]::new);
         this.plain =
                 listeners.stream().filter(each -> !(each instanceof Monitor)).toArray(RetryListener[]::new);
@@ -23,12 +32,12 @@ final class Listeners {
                 .toArray(Monitor[]::new);
     }
 
-    /** Whether events must be made. */
-    boolean listens(boolean firstSuccess) {
-        return (firstSuccess ? plain : all).length > 0;
+    /** Whether even a call whose first attempt succeeds has to be announced with events. */
+    boolean hearOfFirstSuccess() {
+        return plain.length > 0 || lastHook != null;
     }
 
-    boolean needsTime() {
+    boolean needTime() {
         return plain.length > 0 || timed.length > 0;
     }
 
@@ -46,17 +55,43 @@ final class Listeners {
         tell(timed, monitor -> monitor.onWaited(nanos));
     }
 
-    void attempt(AttemptEvent event, boolean firstSuccess, boolean blind) {
-        tell(firstSuccess ? plain : all, listener -> {
-            listener.onAttempt(event);
-            if (blind && listener instanceof Monitor monitor) {
-                monitor.onBlindRetry(event);
-            }
-        });
+    void attempted(Call call, Decision decision, long now) {
+        RetryListener[] told = decision.succeededAtOnce() ? plain : all;
+        if (told.length > 0) {
+            AttemptEvent event = new AttemptEvent(
+                    call.policy().name(),
+                    call.plan.site.method(),
+                    call.lastAttempt(),
+                    Duration.ofNanos(call.time.sinceStep(now)),
+                    decision.verdict(),
+                    Duration.ofNanos(decision.waitNanos()));
+            boolean unknown =
+                    call.lastFinding().unknownOperation() && decision.goesOn() && call.idempotent() == Idempotent.AUTO;
+            tell(told, listener -> {
+                listener.onAttempt(event);
+                if (unknown && listener instanceof Monitor monitor) {
+                    monitor.onUnknownRequestRetried(event);
+                }
+            });
+        }
     }
 
-    void end(EndEvent event) {
-        tell(event.outcome() == Outcome.SUCCESS ? plain : all, listener -> listener.onEnd(event));
+    void ended(Call call, Decision decision, boolean fallback) {
+        RetryListener[] told = decision.succeededAtOnce() ? plain : all;
+        if (told.length > 0) {
+            EndEvent event = new EndEvent(
+                    call.policy().name(),
+                    call.plan.site.method(),
+                    call.lastAttempt(),
+                    Duration.ofNanos(call.time.sinceStart(call.plan.now())),
+                    requireNonNull(decision.outcome()),
+                    fallback,
+                    decision.isUnsafe() ? call.lastFinding().hazard() : null);
+            tell(told, listener -> listener.onEnd(event));
+        }
+        if (lastHook != null) {
+            tell(new Runnable[] {lastHook}, Runnable::run);
+        }
     }
 
     private static <L> void tell(L[] listeners, Consumer<L> news) {

@@ -20,5 +20,5 @@ public interface Monitor extends RetryListener {
     default void onWaited(long nanos) {}
 
     /** Called in the caller's context, before a call waits to repeat an HTTP request whose method nobody could see. */
-    default void onBlindRetry(AttemptEvent event) {}
+    default void onUnknownRequestRetried(AttemptEvent event) {}
 }

@@ -27,7 +27,7 @@ public interface Operation<T extends @Nullable Object, X extends Throwable> exte
         return false;
     }
 
-    /** Whether the work is safe to repeat. Unlike the policy's word, this says nothing to enclosing calls. */
+    /** Whether this call may repeat the work. Its effects still count against enclosing calls, unless the policy declares it. */
     default Idempotent idempotent(Idempotent declared) {
         return declared;
     }

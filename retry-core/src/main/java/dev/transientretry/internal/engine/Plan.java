@@ -5,6 +5,7 @@ import dev.transientretry.RetryClock;
 import dev.transientretry.RetryPolicy;
 import dev.transientretry.internal.fault.Classifier;
 import dev.transientretry.internal.fault.Results;
+import dev.transientretry.internal.scope.AttemptScope;
 import java.time.Duration;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
@@ -15,7 +16,7 @@ final class Plan {
     final RetrySite site;
     final RetryPolicy policy;
     final Classifier classifier;
-    final Listeners audience;
+    final Listeners listeners;
     final RetryClock clock;
     final @Nullable TokenBucket budget;
 
@@ -32,7 +33,7 @@ final class Plan {
     final boolean trustsResults;
 
     /** Whether the first attempt can run before any state is made for the call. */
-    final boolean startsBare;
+    final boolean hasFastPath;
 
     /** A result class known to be no HTTP response. It is written once, and a race only costs a look-up. */
     private @Nullable Class<?> plainResult;
@@ -41,30 +42,28 @@ final class Plan {
         this.site = site;
         this.policy = policy;
         this.classifier = new Classifier(policy);
-        this.audience = new Listeners(policy.listeners());
+        this.listeners = new Listeners(policy);
         this.clock = policy.clock();
-        Budget size = policy.isLimited() ? policy.budget() : null;
+        Budget size = Decision.budgetOf(policy);
         this.budget = size == null
                 ? null
                 : budgetSoFar != null && budgetSoFar.hasSize(size) ? budgetSoFar : new TokenBucket(size, clock);
         this.hardLimit = nanos(policy.hardTimeout());
         this.attemptLimit = nanos(policy.attemptTimeout());
-        // An attempt that starts on the hard timeout itself would be cut before it ran.
-        this.callLimit =
-                Math.min(nanos(policy.timeout()), hardLimit == AttemptScope.NO_LIMIT ? hardLimit : hardLimit - 1);
-        this.timed = callLimit != AttemptScope.NO_LIMIT || cuts() || policy.arbiter() != null || audience.needsTime();
-        this.trustsResults = policy.arbiter() == null
-                && policy.retryOnResult() == null
-                && policy.last() == null
-                && !audience.listens(true);
-        this.startsBare = trustsResults
-                && !cuts()
+        this.callLimit = Decision.latestStart(nanos(policy.timeout()), hardLimit);
+        this.timed = callLimit != AttemptScope.NO_LIMIT
+                || stopsAttempts()
+                || policy.arbiter() != null
+                || listeners.needTime();
+        this.trustsResults = Decision.acceptsFirstResult(policy) && !listeners.hearOfFirstSuccess();
+        this.hasFastPath = trustsResults
+                && !stopsAttempts()
                 && policy.first() == null
                 && policy.faultInjector() == null
                 && clock.equals(RetryClock.SYSTEM);
     }
 
-    boolean cuts() {
+    boolean stopsAttempts() {
         return hardLimit != AttemptScope.NO_LIMIT || attemptLimit != AttemptScope.NO_LIMIT;
     }
 
@@ -81,8 +80,8 @@ final class Plan {
         if (budget != null) {
             budget.reward(0);
         }
-        if (timed && audience.needsTime()) {
-            audience.firstSuccess(clock.nanoTime() - start);
+        if (timed && listeners.needTime()) {
+            listeners.firstSuccess(clock.nanoTime() - start);
         }
     }
 

@@ -5,10 +5,8 @@ import dev.transientretry.Fault;
 import dev.transientretry.Outcome;
 import dev.transientretry.Verdict;
 import java.lang.System.Logger.Level;
-import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
 
 /**
@@ -18,7 +16,6 @@ import java.util.concurrent.atomic.AtomicBoolean;
 public final class RetryLog implements Monitor {
 
     private static final System.Logger LOG = System.getLogger("dev.transientretry");
-    private static final long QUIET_NANOS = TimeUnit.SECONDS.toNanos(15);
 
     private static final ClassValue<AtomicBoolean> REPORTED = new ClassValue<>() {
         @Override
@@ -27,25 +24,12 @@ public final class RetryLog implements Monitor {
         }
     };
 
-    private record Topic(String policy, String method, String about) {
-        String deed() {
-            return about.equals(Outcome.STORED.label()) ? " was stored for later" : " gave up (" + about + ")";
-        }
-
-        String place() {
-            return (RetrySite.NO_METHOD.equals(method) ? "A call" : method) + " (policy " + policy + ")";
-        }
-    }
-
-    private final RetryRuntime runtime;
-    private final Set<Topic> saidOnce = ConcurrentHashMap.newKeySet();
-
-    /** The topics in their quiet time, each with the give-ups that it has left out. */
-    private final Map<Topic, Long> quiet = new ConcurrentHashMap<>();
+    private final RateLimitedLog giveUps;
+    private final Set<String> saidOnce = ConcurrentHashMap.newKeySet();
 
     /** A log whose counts of left-out lines are written by the runtime's timer, or when it closes. */
     public RetryLog(RetryRuntime runtime) {
-        this.runtime = runtime;
+        this.giveUps = new RateLimitedLog(runtime, line -> LOG.log(Level.WARNING, line));
     }
 
     /** Reports user code that threw where that must not change the result: once for each class, then at DEBUG. */
@@ -64,7 +48,7 @@ public final class RetryLog implements Monitor {
             Attempt attempt = event.attempt();
             LOG.log(
                     Level.DEBUG,
-                    new Topic(event.policy(), event.method(), "").place() + ": attempt " + attempt.number()
+                    place(event.policy(), event.method()) + ": attempt " + attempt.number()
                             + " ended in " + attempt.summary() + "; retrying in "
                             + event.nextWait().toMillis() + " ms",
                     attempt.failure());
@@ -72,12 +56,12 @@ public final class RetryLog implements Monitor {
     }
 
     @Override
-    public void onBlindRetry(AttemptEvent event) {
-        Topic topic = new Topic(event.policy(), event.method(), "blind");
-        if (saidOnce.add(topic)) {
+    public void onUnknownRequestRetried(AttemptEvent event) {
+        String place = place(event.policy(), event.method());
+        if (saidOnce.add(place + " unknown")) {
             LOG.log(
                     Level.WARNING,
-                    topic.place() + " is retried after " + event.attempt().summary() + ", but the request's"
+                    place + " is retried after " + event.attempt().summary() + ", but the request's"
                             + " method could not be seen. If it is a POST, it may be applied twice. Declare the"
                             + " client as a bean or build it with Boot's builder; or set idempotent to true or false.");
         }
@@ -88,41 +72,36 @@ public final class RetryLog implements Monitor {
         Fault fault = event.last().fault();
         Throwable failure = event.last().failure();
         if (event.outcome().isGiveUp() || event.outcome() == Outcome.STORED) {
-            Topic topic =
-                    new Topic(event.policy(), event.method(), event.outcome().label());
-            if (quiet.merge(topic, 0L, (leftOut, zero) -> leftOut + 1) == 0) {
-                LOG.log(Level.WARNING, giveUp(topic, event));
-                runtime.after(QUIET_NANOS, () -> endQuietTime(topic));
-            }
+            String deed = event.outcome() == Outcome.STORED
+                    ? " was stored for later"
+                    : " gave up (" + event.outcome().label() + ")";
+            giveUps.warn(place(event.policy(), event.method()) + deed, () -> details(event));
         } else if (event.outcome() == Outcome.PERMANENT
                 && failure != null
                 && fault != null
                 && fault.origin() == Fault.Origin.UNRECOGNISED) {
-            Topic topic = new Topic(event.policy(), event.method(), "unrecognised");
-            if (saidOnce.add(topic)) {
+            String place = place(event.policy(), event.method());
+            if (saidOnce.add(place)) {
                 String type = failure.getClass().getName();
                 LOG.log(
                         Level.INFO,
-                        topic.place() + " failed with " + type + ", which is not known to be transient and was"
+                        place + " failed with " + type + ", which is not known to be transient and was"
                                 + " not retried. If it is transient, add to the policy: retry-on: " + type);
             }
         }
     }
 
-    private void endQuietTime(Topic topic) {
-        Long leftOut = quiet.remove(topic);
-        if (leftOut != null && leftOut > 0) {
-            LOG.log(Level.WARNING, topic.place() + topic.deed() + " " + leftOut + " more times, left out of the log");
-        }
+    private static String place(String policy, String method) {
+        return (RetrySite.NO_METHOD.equals(method) ? "A call" : method) + " (policy " + policy + ")";
     }
 
-    private static String giveUp(Topic topic, EndEvent event) {
-        String line = topic.place() + topic.deed() + " after "
+    private static String details(EndEvent event) {
+        String line = " after "
                 + event.last().number() + " attempt(s); the last: "
                 + event.last().summary() + (event.fallback() ? ". Its fallback answers." : ".");
         return event.evidence() == null
                 ? line
-                : line + " Seen: " + event.evidence().replaceAll("\\R|\\p{Cntrl}", " ")
+                : line + " Seen: " + event.evidence()
                         + ". If running it again is safe, set idempotent: true on"
                         + " the policy or the annotation, or send RetryContext.current().idempotencyKey() as the Idempotency-Key header.";
     }

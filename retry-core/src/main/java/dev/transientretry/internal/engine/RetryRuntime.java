@@ -4,9 +4,11 @@ import dev.transientretry.RetryClock;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
+import java.util.concurrent.Callable;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Executor;
 import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
 import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.ScheduledExecutorService;
@@ -107,8 +109,12 @@ public final class RetryRuntime implements AutoCloseable {
     /** Runs a brief task on the timer's thread; null if the runtime is closed, and the task will not run. */
     @Nullable
     Future<?> schedule(Runnable task, long nanos) {
+        return schedule(timer, Executors.callable(task), nanos);
+    }
+
+    static @Nullable Future<?> schedule(ScheduledExecutorService scheduler, Callable<?> task, long nanos) {
         try {
-            return timer.schedule(task, nanos, TimeUnit.NANOSECONDS);
+            return scheduler.schedule(task, nanos, TimeUnit.NANOSECONDS);
         } catch (RejectedExecutionException closed) {
             return null;
         }

@@ -3,8 +3,11 @@ package dev.transientretry.internal.engine;
 import static java.util.Objects.requireNonNull;
 
 import dev.transientretry.Retrier;
+import dev.transientretry.RetryContext;
 import dev.transientretry.RetryPolicy;
 import dev.transientretry.Task;
+import dev.transientretry.internal.scope.AttemptScope;
+import dev.transientretry.internal.scope.CurrentAttempt;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
 import java.util.concurrent.atomic.LongAdder;
@@ -60,8 +63,8 @@ public final class RetrySite implements Retrier {
     }
 
     /** Begins a call for a driver outside the core, inside the attempt {@code enclosing} if there is one. */
-    public Call newCall(Task<?, ?> task, @Nullable AttemptScope enclosing) {
-        return newCall(plan, task, enclosing);
+    public Call newCall(Task<?, ?> task, @Nullable RetryContext enclosing) {
+        return newCall(plan, task, AttemptScope.of(enclosing));
     }
 
     @Override
@@ -76,12 +79,12 @@ public final class RetrySite implements Retrier {
         return (CompletableFuture<T>) requireNonNull(start(task, true));
     }
 
-    /** Makes the first attempt with no state at all where the plan allows, and brings in a driver only if need be. */
+    /** The fast path: makes the first attempt with no state at all where the plan allows, and brings in a driver only if need be. */
     private @Nullable Object start(Task<?, ?> task, boolean async) {
         Plan plan = this.plan;
-        long[] thread = plan.startsBare ? CurrentAttempt.idle() : null;
+        long[] thread = plan.hasFastPath ? CurrentAttempt.idle() : null;
         if (thread == null) {
-            Call call = newCall(plan, task, CurrentAttempt.current());
+            Call call = newCall(plan, task, CurrentAttempt.get());
             return async ? FutureDriver.start(call) : BlockingDriver.start(call);
         }
         long start = plan.now();
@@ -91,15 +94,17 @@ public final class RetrySite implements Retrier {
             result = task.call();
         } catch (Throwable failure) {
             return takeOver(
-                    new Call(plan, task, null, start).afterBareAttempt(CurrentAttempt.unflag(thread), null, failure),
+                    new Call(plan, task, null, start).afterFastPath(CurrentAttempt.unflag(thread)),
+                    AttemptResult.failed(failure),
                     async);
         }
-        AttemptScope frame = CurrentAttempt.unflag(thread);
+        AttemptScope scope = CurrentAttempt.unflag(thread);
         if (!(async ? FutureDriver.hasPlainValue(plan, result) : plan.isPlain(result))) {
-            return takeOver(new Call(plan, task, null, start).afterBareAttempt(frame, result, null), async);
+            return takeOver(
+                    new Call(plan, task, null, start).afterFastPath(scope), new AttemptResult(result, null), async);
         }
-        if (frame != null) {
-            frame.end();
+        if (scope != null) {
+            scope.end();
         }
         plan.succeededAtOnce(start);
         return result;
@@ -109,7 +114,7 @@ public final class RetrySite implements Retrier {
         return new Call(plan, task, enclosing, plan.now());
     }
 
-    private static @Nullable Object takeOver(Call call, boolean async) {
-        return async ? FutureDriver.resume(call) : BlockingDriver.resume(call);
+    private static @Nullable Object takeOver(Call call, AttemptResult first, boolean async) {
+        return async ? FutureDriver.resume(call, first) : BlockingDriver.resume(call, first);
     }
 }

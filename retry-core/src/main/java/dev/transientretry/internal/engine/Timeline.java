@@ -1,6 +1,7 @@
 package dev.transientretry.internal.engine;
 
 import dev.transientretry.Idempotent;
+import dev.transientretry.internal.scope.AttemptScope;
 import java.time.Duration;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
@@ -64,20 +65,20 @@ final class Timeline {
                 : plan.callLimit - sinceStart(plan.now());
     }
 
-    /** How long the running attempt may last in all before it is cut. */
-    long cutAfter() {
+    /** How long the running attempt may last in all before it is stopped. */
+    long attemptLimit() {
         return attemptLimit(plan.hardLimit);
     }
 
-    long untilCut() {
-        return cutAfter() - sinceStep(plan.now());
+    long leftOfAttempt() {
+        return attemptLimit() - sinceStep(plan.now());
     }
 
-    /** The frame of the attempt that has just begun. */
-    AttemptScope newFrame(@Nullable AttemptScope enclosing, @Nullable AttemptScope previous, int attempt) {
-        boolean shields = plan.policy.idempotent() == Idempotent.TRUE;
+    /** The scope of the attempt that has just begun. */
+    AttemptScope newScope(@Nullable AttemptScope enclosing, @Nullable AttemptScope previous, int attempt) {
+        boolean idempotent = plan.policy.idempotent() == Idempotent.TRUE;
         return new AttemptScope(
-                enclosing, previous, shields, attempt, plan.clock, stepStart, attemptLimit(plan.callLimit));
+                enclosing, previous, idempotent, attempt, plan.clock, stepStart, attemptLimit(plan.callLimit));
     }
 
     private long attemptLimit(long callLimit) {

@@ -1,14 +1,13 @@
 package dev.transientretry.internal.engine;
 
 import dev.transientretry.RetryClock;
+import dev.transientretry.internal.scope.Handles;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
 import java.time.Duration;
 import java.util.concurrent.Callable;
 import java.util.concurrent.Future;
-import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.ScheduledExecutorService;
-import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
 
@@ -66,12 +65,10 @@ abstract class Wait implements Runnable, Callable<Boolean> {
             run();
             return;
         }
-        try {
-            timer = scheduler.schedule((Callable<?>) this, nanos, TimeUnit.NANOSECONDS);
-        } catch (RejectedExecutionException closed) {
+        timer = RetryRuntime.schedule(scheduler, this, nanos);
+        if (timer == null) {
             cancel();
-        }
-        if (state == CANCELLED) {
+        } else if (state == CANCELLED) {
             dropTimer();
         }
     }

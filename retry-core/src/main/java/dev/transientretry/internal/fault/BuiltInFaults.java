@@ -4,6 +4,8 @@ import dev.transientretry.Fault;
 import dev.transientretry.Fault.Kind;
 import dev.transientretry.Fault.Origin;
 import dev.transientretry.RetryPolicy;
+import dev.transientretry.spi.Causes;
+import dev.transientretry.spi.HttpExchange;
 import java.util.List;
 import java.util.Set;
 
@@ -43,7 +45,7 @@ public final class BuiltInFaults {
                 request = exchange;
             }
             if (found == null || found.isTransient()) {
-                Fault fault = exchange == null ? null : exchange.fault(retriedStatuses);
+                Fault fault = StatusFaults.of(exchange, retriedStatuses);
                 fault = fault != null ? fault : type.fault(link);
                 found = fault != null && (found == null || !fault.isTransient()) ? fault : found;
             }

@@ -1,6 +1,7 @@
 package dev.transientretry.internal.fault;
 
 import dev.transientretry.Fault;
+import dev.transientretry.spi.HttpExchange;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 

@@ -4,6 +4,8 @@ import dev.transientretry.Fault;
 import dev.transientretry.Fault.Kind;
 import dev.transientretry.Fault.Origin;
 import dev.transientretry.RetryPolicy;
+import dev.transientretry.spi.Causes;
+import dev.transientretry.spi.HttpExchange;
 import java.util.List;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
@@ -41,7 +43,7 @@ public final class Classifier {
         HttpExchange exchange = result != null && Results.isResponse(result.getClass())
                 ? KnownType.of(result.getClass()).exchange(result)
                 : null;
-        Fault fault = exchange == null ? null : exchange.fault(policy.retryOnStatus());
+        Fault fault = StatusFaults.of(exchange, policy.retryOnStatus());
         Predicate<@Nullable Object> rejects = policy.retryOnResult();
         if ((fault == null || !fault.isTransient()) && rejects != null && rejects.test(result)) {
             fault = REJECTED;

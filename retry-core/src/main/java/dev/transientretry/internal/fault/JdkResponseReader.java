@@ -1,5 +1,7 @@
 package dev.transientretry.internal.fault;
 
+import dev.transientretry.spi.FaultReader;
+import dev.transientretry.spi.HttpExchange;
 import java.io.IOException;
 import java.net.http.HttpResponse;
 import java.util.List;
@@ -27,25 +29,7 @@ final class JdkResponseReader implements FaultReader {
                     ? new HttpExchange(null, null, Integer.parseInt(status.group(1)), name -> null)
                     : null;
         }
-        if (!(candidate instanceof HttpResponse<?> response)) {
-            return null;
-        }
-        // A redirect turns a POST into a GET, so the first request is the one that tells.
-        HttpResponse<?> first = response;
-        boolean redirected = false;
-        while (first.previousResponse().isPresent()) {
-            first = first.previousResponse().get();
-            redirected |= HttpExchange.followsExecution(first.statusCode());
-        }
-        return new HttpExchange(
-                first.request().method(),
-                first.request()
-                        .headers()
-                        .firstValue(HttpExchange.IDEMPOTENCY_KEY)
-                        .orElse(null),
-                response.statusCode(),
-                name -> response.headers().firstValue(name).orElse(null),
-                redirected);
+        return candidate instanceof HttpResponse<?> response ? HttpExchange.of(response) : null;
     }
 
     @Override

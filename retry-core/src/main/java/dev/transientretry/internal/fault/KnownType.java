@@ -1,8 +1,10 @@
 package dev.transientretry.internal.fault;
 
 import dev.transientretry.Fault;
+import dev.transientretry.spi.FaultReader;
+import dev.transientretry.spi.HttpExchange;
+import dev.transientretry.spi.Library;
 import java.util.List;
-import java.util.ServiceLoader;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -17,16 +19,14 @@ import org.jspecify.annotations.Nullable;
 record KnownType(TypeRule rule, List<FaultReader> readers, boolean isResponse) {
 
     private static final List<FaultReader> ALL_READERS = Stream.concat(
-                    Stream.of(new JdkResponseReader()),
-                    ServiceLoader.load(FaultReader.Provider.class, KnownType.class.getClassLoader()).stream()
-                            .flatMap(provider -> provider.get().readers().stream()))
+                    Stream.of(new JdkResponseReader()), Libraries.each(Library::faultReader).stream())
             .toList();
 
-    /** There are few distinct values, and a class holds only the place of its own. */
+    /** The few distinct values, by index. */
     private static final CopyOnWriteArrayList<KnownType> DISTINCT = new CopyOnWriteArrayList<>();
 
-    /** A value of our own type would tie our class loader to the JDK's classes for ever. */
-    private static final ClassValue<Integer> PLACES = new ClassValue<>() {
+    /** Each class keeps only an index: a value of our own type would tie our class loader to the JDK's classes for ever. */
+    private static final ClassValue<Integer> INDEXES = new ClassValue<>() {
         @Override
         protected Integer computeValue(Class<?> type) {
             boolean failure = Throwable.class.isAssignableFrom(type);
@@ -41,7 +41,7 @@ record KnownType(TypeRule rule, List<FaultReader> readers, boolean isResponse) {
     };
 
     static KnownType of(Class<?> type) {
-        return DISTINCT.get(PLACES.get(type));
+        return DISTINCT.get(INDEXES.get(type));
     }
 
     @Nullable
@@ -53,12 +53,14 @@ record KnownType(TypeRule rule, List<FaultReader> readers, boolean isResponse) {
         return exchange;
     }
 
-    /** An integration's word comes before the core's. */
+    /** A library's reader is asked before the core's rule. */
     @Nullable
     Fault fault(Throwable link) {
         Fault fault = null;
         for (int i = 0; fault == null && i < readers.size(); i++) {
-            fault = readers.get(i).fault(link);
+            FaultReader.SqlError error = readers.get(i).sqlError(link);
+            fault = error == null ? null : SqlFaults.of(link, error.state(), error.vendorCode());
+            fault = fault != null ? fault : readers.get(i).fault(link);
         }
         return fault != null ? fault : rule.fault(link);
     }

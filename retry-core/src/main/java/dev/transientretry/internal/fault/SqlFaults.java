@@ -1,8 +1,12 @@
 package dev.transientretry.internal.fault;
 
+import static dev.transientretry.spi.DatabaseFaults.LOST;
+import static dev.transientretry.spi.DatabaseFaults.NOT_CONNECTED;
+import static dev.transientretry.spi.DatabaseFaults.PERMANENT;
+import static dev.transientretry.spi.DatabaseFaults.ROLLED_BACK;
+
 import dev.transientretry.Fault;
-import dev.transientretry.Fault.Kind;
-import dev.transientretry.Fault.Origin;
+import dev.transientretry.spi.Causes;
 import java.sql.SQLException;
 import java.sql.SQLRecoverableException;
 import java.sql.SQLTransactionRollbackException;
@@ -14,22 +18,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Judges database errors by SQLState first, since drivers and pools pick their exception types unreliably. */
-public final class SqlFaults {
-
-    /** The database undid the statement or the transaction. */
-    public static final Fault ROLLED_BACK = Fault.of(Kind.NOT_EXECUTED, Origin.DATABASE);
-
-    /** No connection could be had. */
-    public static final Fault NOT_CONNECTED = Fault.of(Kind.NOT_EXECUTED, Origin.DATABASE_CONNECTION);
-
-    /** The connection broke under work that leaves nothing behind, or that is not known to be a write. */
-    public static final Fault BROKEN = Fault.of(Kind.MAYBE_EXECUTED, Origin.DATABASE_CONNECTION);
-
-    /** The connection broke, and nothing says what became of the statement. */
-    public static final Fault LOST = BROKEN.withEffect("a database write or COMMIT of unknown outcome");
-
-    /** The database refused, and would again. */
-    public static final Fault PERMANENT = Fault.of(Kind.PERMANENT, Origin.DATABASE);
+final class SqlFaults {
 
     /** HikariCP, DBCP and Tomcat's pool. HikariCP copies the state of the last failure to connect. */
     private static final Pattern POOL_TIMEOUT =
@@ -44,7 +33,7 @@ public final class SqlFaults {
      *
      * @return null if neither the state nor the code says anything
      */
-    public static @Nullable Fault of(Throwable failure, @Nullable String state, int vendorCode) {
+    static @Nullable Fault of(Throwable failure, @Nullable String state, int vendorCode) {
         String message = Causes.lowerCaseMessage(failure);
         Fault fault = ofVendor(state == null ? "" : state, vendorCode, message);
         if (fault == null && state != null && !state.isEmpty()) {
@@ -52,12 +41,10 @@ public final class SqlFaults {
         }
         // MySQL, SQL Server and H2 have one state for a connection that broke and one that was never made.
         boolean unsent = POOL_TIMEOUT.matcher(message).find() || causeIs(failure, TypeRule.UNSENT);
-        return unsent && (fault == null || fault.isTransient()) ? NOT_CONNECTED : fault;
-    }
-
-    /** Whether the type stands for a lock or a version conflict, in whichever database layer. */
-    public static boolean isConflict(Throwable link) {
-        return TypeRule.of(link) == TypeRule.CONFLICT;
+        if ((unsent || "08001".equals(state)) && (fault == null || fault.isTransient())) {
+            return Stream.of(failure.getStackTrace()).anyMatch(SqlFaults::sends) ? LOST : NOT_CONNECTED;
+        }
+        return fault;
     }
 
     /** Null if the exception only wraps another of its kind. */
@@ -126,6 +113,12 @@ public final class SqlFaults {
             case 40143, 40197, 40540 -> LOST;
             default -> null;
         };
+    }
+
+    /** A driver with several hosts connects again when it loses a reply, and then throws only the failure of that. */
+    private static boolean sends(StackTraceElement frame) {
+        return frame.getMethodName().matches("execute\\w*|commit")
+                && frame.getClassName().matches(".*(Statement|Connection)(Impl)?");
     }
 
     /** Looks two links down, as a driver may put a type of its own in between. */

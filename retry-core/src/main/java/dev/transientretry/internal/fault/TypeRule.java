@@ -5,6 +5,7 @@ import dev.transientretry.Fault;
 import dev.transientretry.Fault.Kind;
 import dev.transientretry.Fault.Origin;
 import dev.transientretry.StopRetryException;
+import dev.transientretry.spi.Causes;
 import java.io.IOException;
 import java.nio.channels.ClosedByInterruptException;
 import java.nio.channels.ClosedChannelException;

@@ -1,7 +1,4 @@
-/**
- * Reads failures and results, and says which are transient. Its public types are for integrations, not for
- * applications, and may change in any release.
- */
+/** Says which failures and results are transient. Internal: it may change in any release. */
 @NullMarked
 package dev.transientretry.internal.fault;
 

@@ -39,7 +39,7 @@ class StoredCallTest {
     }
 
     static Decision retryAfter(long seconds) {
-        return new Decision(null, ofSeconds(seconds).toNanos());
+        return Decision.retryAfter(ofSeconds(seconds).toNanos());
     }
 
     @Test
@@ -63,5 +63,27 @@ class StoredCallTest {
     void theTimeoutCountsFromWhenTheCallWasStored() {
         assertThat(failingCall().replay(1, 0, "key", ofSeconds(98))).isEqualTo(retryAfter(2));
         assertThat(failingCall().replay(1, 0, "key", ofSeconds(99)).outcome()).isEqualTo(Outcome.TIMEOUT);
+    }
+
+    @Test
+    void aNewCallGetsAReplayWhateverItsScheduleAllowsUnlessThatWouldBeTooLate() {
+        Attempt permanent = new Attempt(1, Duration.ZERO, null, new IllegalStateException(), Fault.permanent());
+        Attempt late = new Attempt(
+                1,
+                Duration.ZERO,
+                null,
+                new ConnectException(),
+                Fault.notExecuted().withRetryAfter(ofSeconds(101)));
+
+        assertThat(failingCall().adopt(permanent)).isEqualTo(retryAfter(0));
+        assertThat(failingCall().adopt(late).outcome()).isEqualTo(Outcome.TIMEOUT);
+    }
+
+    @Test
+    void aReplayThatWouldEndItsCallDuringAShutdownDoesNotCount() {
+        assertThat(failingCall().replay(9, 2, "key", Duration.ZERO).duringShutdown())
+                .isEqualTo(new Decision(null, 0, false));
+        assertThat(retryAfter(2).duringShutdown()).isEqualTo(retryAfter(2));
+        assertThat(Decision.FIRST_SUCCESS.duringShutdown().succeeded()).isTrue();
     }
 }

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.transientretry.Fault;
 import dev.transientretry.Fault.Kind;
 import dev.transientretry.RetryPolicy;
+import dev.transientretry.spi.HttpExchange;
 import java.io.EOFException;
 import java.io.FileNotFoundException;
 import java.io.IOException;
@@ -162,7 +163,8 @@ class BuiltInFaultsTest {
     })
     void aStatusIsJudgedWithItsHeaders(int status, String header, String value, Kind kind) {
         HttpExchange exchange = new HttpExchange("POST", null, status, Map.of(header, value)::get);
-        assertThat(exchange.fault(RetryPolicy.builder().build().retryOnStatus()).kind())
+        assertThat(StatusFaults.of(exchange, RetryPolicy.builder().build().retryOnStatus())
+                        .kind())
                 .isEqualTo(kind);
     }
 

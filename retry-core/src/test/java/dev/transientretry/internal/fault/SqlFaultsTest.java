@@ -1,9 +1,9 @@
 package dev.transientretry.internal.fault;
 
-import static dev.transientretry.internal.fault.SqlFaults.LOST;
-import static dev.transientretry.internal.fault.SqlFaults.NOT_CONNECTED;
-import static dev.transientretry.internal.fault.SqlFaults.PERMANENT;
-import static dev.transientretry.internal.fault.SqlFaults.ROLLED_BACK;
+import static dev.transientretry.spi.DatabaseFaults.LOST;
+import static dev.transientretry.spi.DatabaseFaults.NOT_CONNECTED;
+import static dev.transientretry.spi.DatabaseFaults.PERMANENT;
+import static dev.transientretry.spi.DatabaseFaults.ROLLED_BACK;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.transientretry.Fault;

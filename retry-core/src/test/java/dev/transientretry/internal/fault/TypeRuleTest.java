@@ -36,10 +36,10 @@ class TypeRuleTest {
         "java.net.ConnectException, UNSENT",
         "java.security.cert.CertificateException, PERMANENT",
         "java.lang.IllegalStateException, UNKNOWN",
-        "dev.transientretry.fault.TypeRuleTest$CircuitOpenException, PERMANENT",
-        "dev.transientretry.fault.TypeRuleTest$PoolTimeoutException, UNSENT",
-        "dev.transientretry.fault.BuiltInFaultsTest$AcmeConnectTimeoutException, UNSENT",
-        "dev.transientretry.fault.BuiltInFaultsTest$Shop$ConnectException, UNKNOWN"
+        "dev.transientretry.internal.fault.TypeRuleTest$CircuitOpenException, PERMANENT",
+        "dev.transientretry.internal.fault.TypeRuleTest$PoolTimeoutException, UNSENT",
+        "dev.transientretry.internal.fault.BuiltInFaultsTest$AcmeConnectTimeoutException, UNSENT",
+        "dev.transientretry.internal.fault.BuiltInFaultsTest$Shop$ConnectException, UNKNOWN"
     })
     void aTypeIsJudgedByItsOwnNameOrThatOfASuperclassIfItIsTechnical(Class<?> type, TypeRule rule) {
         assertThat(TypeRule.find(type)).isEqualTo(rule);
@@ -76,7 +76,7 @@ class TypeRuleTest {
 
     @Test
     void aConflictIsKnownByItsName() {
-        assertThat(SqlFaults.isConflict(new OptimisticLockException())).isTrue();
-        assertThat(SqlFaults.isConflict(new IOException())).isFalse();
+        assertThat(TypeRule.of(new OptimisticLockException())).isEqualTo(TypeRule.CONFLICT);
+        assertThat(TypeRule.of(new IOException())).isNotEqualTo(TypeRule.CONFLICT);
     }
 }

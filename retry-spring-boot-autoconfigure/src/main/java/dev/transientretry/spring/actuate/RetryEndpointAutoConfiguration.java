@@ -2,6 +2,7 @@ package dev.transientretry.spring.actuate;
 
 import dev.transientretry.spring.config.ConditionalOnRetryEnabled;
 import dev.transientretry.spring.site.SiteRegistry;
+import dev.transientretry.spring.watch.Watchers;
 import org.springframework.boot.actuate.autoconfigure.endpoint.condition.ConditionalOnAvailableEndpoint;
 import org.springframework.boot.autoconfigure.AutoConfiguration;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnClass;
@@ -23,7 +24,7 @@ public final class RetryEndpointAutoConfiguration {
 
     @Bean
     @ConditionalOnAvailableEndpoint
-    TransientRetryEndpoint transientRetryEndpoint(SiteRegistry sites, CallHistory history) {
-        return new TransientRetryEndpoint(sites, history);
+    TransientRetryEndpoint transientRetryEndpoint(SiteRegistry sites, CallHistory history, Watchers watchers) {
+        return new TransientRetryEndpoint(sites, history, watchers);
     }
 }

@@ -9,9 +9,11 @@ import org.springframework.boot.actuate.endpoint.OperationResponseBody;
  * What the endpoint shows.
  *
  * @param policies the policies by name
+ * @param watched the beans whose effects are seen, by library
  * @param recentGiveUps the latest give-ups, newest first
  */
-public record RetryReport(Map<String, Policy> policies, List<GiveUp> recentGiveUps) implements OperationResponseBody {
+public record RetryReport(Map<String, Policy> policies, Map<String, List<String>> watched, List<GiveUp> recentGiveUps)
+        implements OperationResponseBody {
 
     /**
      * A policy in effect.

@@ -6,6 +6,7 @@ import dev.transientretry.spring.config.EffectivePolicy;
 import dev.transientretry.spring.mistakes.RetryConfigurationException;
 import dev.transientretry.spring.site.ConfiguredSite;
 import dev.transientretry.spring.site.SiteRegistry;
+import dev.transientretry.spring.watch.Watchers;
 import java.time.temporal.ChronoUnit;
 import java.util.Comparator;
 import java.util.LinkedHashMap;
@@ -30,8 +31,10 @@ public final class TransientRetryEndpoint {
 
     private final SiteRegistry sites;
     private final CallHistory history;
+    private final Watchers watchers;
 
-    TransientRetryEndpoint(SiteRegistry sites, CallHistory history) {
+    TransientRetryEndpoint(SiteRegistry sites, CallHistory history, Watchers watchers) {
+        this.watchers = watchers;
         this.sites = sites;
         this.history = history;
     }
@@ -53,7 +56,7 @@ public final class TransientRetryEndpoint {
                                         .map(site -> describe(site, effective))
                                         .sorted(Comparator.comparing(RetryReport.Site::method))
                                         .toList())));
-        return new RetryReport(policies, history.recentGiveUps());
+        return new RetryReport(policies, watchers.watched(), history.recentGiveUps());
     }
 
     /** Reloads the policies from the environment, and reports. A change with mistakes is refused with status 400. */

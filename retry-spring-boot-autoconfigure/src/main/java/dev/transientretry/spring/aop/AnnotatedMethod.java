@@ -2,11 +2,13 @@ package dev.transientretry.spring.aop;
 
 import dev.transientretry.Idempotent;
 import dev.transientretry.spring.TransientRetry;
-import dev.transientretry.spring.config.Layer;
+import dev.transientretry.spring.config.Policies;
 import java.lang.reflect.Method;
 import java.lang.reflect.Proxy;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
@@ -113,19 +115,23 @@ public record AnnotatedMethod(Method method, Class<?> owner, TransientRetry anno
                         || Stream.of(type.getInterfaces()).anyMatch(AnnotatedMethod::extendsAsynchronousType));
     }
 
-    Layer overrides() {
-        Layer layer = new Layer("@TransientRetry on " + place())
-                .with("retry-on", names(annotation.retryOn()))
-                .with("abort-on", names(annotation.abortOn()));
-        if (annotation.maxAttempts() != Integer.MIN_VALUE) {
-            layer.with("max-attempts", String.valueOf(annotation.maxAttempts()));
-        }
-        return annotation.idempotent() == Idempotent.AUTO
-                ? layer
-                : layer.with("idempotent", annotation.idempotent().name().toLowerCase(Locale.ROOT));
+    Policies.Overrides overrides() {
+        Map<String, String> keys = new HashMap<>(Map.of(
+                "retry-on",
+                names(annotation.retryOn()),
+                "abort-on",
+                names(annotation.abortOn()),
+                "max-attempts",
+                annotation.maxAttempts() == Integer.MIN_VALUE ? "" : String.valueOf(annotation.maxAttempts()),
+                "idempotent",
+                annotation.idempotent() == Idempotent.AUTO
+                        ? ""
+                        : annotation.idempotent().name().toLowerCase(Locale.ROOT)));
+        keys.values().removeIf(String::isEmpty);
+        return new Policies.Overrides("@TransientRetry on " + place(), keys);
     }
 
-    private static String[] names(Class<?>[] types) {
-        return Stream.of(types).map(Class::getName).toArray(String[]::new);
+    private static String names(Class<?>[] types) {
+        return Stream.of(types).map(Class::getName).collect(Collectors.joining(","));
     }
 }

@@ -63,7 +63,7 @@ public final class MethodRegistry {
         if (known != null) {
             return known;
         }
-        boolean enabled = sites.settings().enabled();
+        boolean enabled = sites.global().enabled();
         Mistakes mistakes = new Mistakes();
         MethodDriver driver = annotated.isAsynchronous()
                 ? drivers.stream()

@@ -40,7 +40,7 @@ public final class RetryAopAutoConfiguration {
         return new RetryAdvisor(
                 annotations,
                 SingletonSupplier.of(methods::getObject),
-                Settings.read(environment).order(),
+                Settings.read(environment).global().order(),
                 classProxies(environment));
     }
 
@@ -70,7 +70,7 @@ public final class RetryAopAutoConfiguration {
     }
 
     private static boolean weaving(SiteRegistry sites) {
-        return sites.settings().mode() == TransientRetryProperties.Mode.ASPECTJ;
+        return sites.global().mode() == TransientRetryProperties.Mode.ASPECTJ;
     }
 
     private static boolean classProxies(Environment environment) {

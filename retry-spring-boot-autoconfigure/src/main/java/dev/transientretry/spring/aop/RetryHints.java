@@ -1,13 +1,12 @@
 package dev.transientretry.spring.aop;
 
-import static java.util.Objects.requireNonNull;
-
+import dev.transientretry.spring.config.PolicyProperties;
 import dev.transientretry.spring.config.Settings;
+import dev.transientretry.spring.config.TransientRetryProperties;
 import dev.transientretry.spring.mistakes.Mistakes;
 import java.util.List;
 import java.util.Objects;
 import java.util.stream.Stream;
-import org.springframework.aop.framework.ReflectiveMethodInvocation;
 import org.springframework.aot.hint.BindingReflectionHintsRegistrar;
 import org.springframework.aot.hint.ExecutableMode;
 import org.springframework.aot.hint.MemberCategory;
@@ -16,7 +15,7 @@ import org.springframework.beans.factory.aot.BeanFactoryInitializationAotContrib
 import org.springframework.beans.factory.aot.BeanFactoryInitializationAotProcessor;
 import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
 import org.springframework.core.env.Environment;
-import org.springframework.util.ReflectionUtils;
+import org.springframework.util.StringUtils;
 
 /** Tells ahead-of-time processing what is reached by reflection: methods, fallbacks, exceptions and results. */
 final class RetryHints implements BeanFactoryInitializationAotProcessor {
@@ -29,15 +28,18 @@ final class RetryHints implements BeanFactoryInitializationAotProcessor {
                 .filter(Objects::nonNull)
                 .flatMap(type -> annotations.in(type).stream())
                 .toList();
-        Settings settings = Settings.read(beans.getBean(Environment.class));
+        TransientRetryProperties properties =
+                Settings.read(beans.getBean(Environment.class)).properties();
         return (generation, code) -> {
             ReflectionHints hints = generation.getRuntimeHints().reflection();
-            hints.registerField(requireNonNull(
-                    ReflectionUtils.findField(ReflectiveMethodInvocation.class, RetryMethodInterceptor.CHAIN_FIELD)));
-            Stream.concat(settings.allValuesOf("retry-on"), settings.allValuesOf("abort-on"))
+
+            new BindingReflectionHintsRegistrar().registerReflectionHints(hints, TransientRetryProperties.class);
+            Stream.concat(properties.each(PolicyProperties::retryOn), properties.each(PolicyProperties::abortOn))
+                    .flatMap(List::stream)
+                    .filter(StringUtils::hasText)
                     .forEach(name -> hints.registerTypeIfPresent(beans.getBeanClassLoader(), name));
             boolean conditions =
-                    settings.allValuesOf("retry-on-result").findAny().isPresent();
+                    properties.each(PolicyProperties::retryOnResult).findAny().isPresent();
             methods.forEach(method -> register(method, conditions, hints));
         };
     }

@@ -1,22 +1,17 @@
 package dev.transientretry.spring.aop;
 
-import java.lang.invoke.MethodHandles;
-import java.lang.invoke.VarHandle;
 import java.lang.reflect.Method;
-import java.util.List;
 import java.util.function.Supplier;
 import org.aopalliance.intercept.MethodInterceptor;
 import org.aopalliance.intercept.MethodInvocation;
 import org.jspecify.annotations.Nullable;
+import org.springframework.aop.Advisor;
 import org.springframework.aop.ProxyMethodInvocation;
+import org.springframework.aop.framework.Advised;
 import org.springframework.aop.framework.ReflectiveMethodInvocation;
 
 /** Hands a proxy's call to its plan. Each attempt runs all the advice that comes after this. */
 final class RetryMethodInterceptor implements MethodInterceptor {
-
-    static final String CHAIN_FIELD = "interceptorsAndDynamicMethodMatchers";
-
-    private static final VarHandle CHAIN = chain();
 
     private final PlanCache plans;
 
@@ -33,26 +28,17 @@ final class RetryMethodInterceptor implements MethodInterceptor {
         if (plan == null || (entry.targetIsProxy() && RetryAdvisor.advises(target))) {
             return invocation.proceed();
         }
-        return plan.invoke(new ProxyCall(plan, (ProxyMethodInvocation) invocation, isLast(invocation)));
+        return plan.invoke(
+                new ProxyCall(plan, (ProxyMethodInvocation) invocation, isLast((ProxyMethodInvocation) invocation)));
     }
 
     /** Behind the last interceptor is only the method, so the invocation can be run again without being copied. */
-    private boolean isLast(MethodInvocation invocation) {
-        if (invocation instanceof ReflectiveMethodInvocation reflective) {
-            List<?> chain = (List<?>) CHAIN.get(reflective);
-            return chain.get(chain.size() - 1) == this;
+    private boolean isLast(ProxyMethodInvocation invocation) {
+        if (invocation instanceof ReflectiveMethodInvocation && invocation.getProxy() instanceof Advised proxy) {
+            Advisor[] advisors = proxy.getAdvisors();
+            return advisors.length > 0 && equals(advisors[advisors.length - 1].getAdvice());
         }
         return false;
-    }
-
-    /** The field is protected, for Spring's subclasses, and has no getter. */
-    private static VarHandle chain() {
-        try {
-            return MethodHandles.privateLookupIn(ReflectiveMethodInvocation.class, MethodHandles.lookup())
-                    .findVarHandle(ReflectiveMethodInvocation.class, CHAIN_FIELD, List.class);
-        } catch (ReflectiveOperationException missing) {
-            throw new LinkageError("This version of Spring AOP is not supported", missing);
-        }
     }
 
     private static class ProxyCall extends MethodCall {

@@ -18,7 +18,7 @@ public @interface ConditionalOnRetryEnabled {
     final class Enabled implements Condition {
         @Override
         public boolean matches(ConditionContext context, org.springframework.core.type.AnnotatedTypeMetadata metadata) {
-            return Settings.read(context.getEnvironment()).enabled();
+            return Settings.read(context.getEnvironment()).global().enabled();
         }
     }
 }

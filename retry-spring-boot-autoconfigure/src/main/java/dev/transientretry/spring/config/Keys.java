@@ -1,12 +1,16 @@
 package dev.transientretry.spring.config;
 
+import static dev.transientretry.spring.mistakes.Mistakes.flatten;
+
 import dev.transientretry.spring.mistakes.Mistakes;
 import java.lang.reflect.RecordComponent;
+import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.springframework.boot.context.properties.bind.DataObjectPropertyName;
 
@@ -37,23 +41,11 @@ public final class Keys {
             Map.entry("default", "defaults"));
 
     private final Map<String, String> byFlatName = new LinkedHashMap<>();
-    private final Set<String> lists = new HashSet<>();
+    private final List<String> lists = new ArrayList<>();
     private final Set<String> groups = new HashSet<>(Set.of(""));
 
     private Keys(Class<?> properties) {
         collect(properties, "");
-    }
-
-    /** A name with only its ASCII letters and digits, in lower case. A byte order mark goes with the rest. */
-    public static String flatten(String name) {
-        StringBuilder flat = new StringBuilder(name.length());
-        for (int i = 0; i < name.length(); i++) {
-            char c = name.charAt(i);
-            if (c < 128 && Character.isLetterOrDigit(c)) {
-                flat.append(Character.toLowerCase(c));
-            }
-        }
-        return flat.toString();
     }
 
     /** All keys, as the docs spell them. */
@@ -66,8 +58,9 @@ public final class Keys {
         return byFlatName.get(flatten(String.join("", words)));
     }
 
-    boolean isList(String key) {
-        return lists.contains(key);
+    /** Whether the key, with or without a policy in front of it, takes a list. */
+    static boolean isList(String key) {
+        return Stream.of(POLICY, GLOBAL).flatMap(keys -> keys.lists.stream()).anyMatch(key::endsWith);
     }
 
     /** Whether the words name a heading, such as {@code backoff}, and no key. */

@@ -6,30 +6,41 @@ import dev.transientretry.internal.engine.RetryLog;
 import dev.transientretry.spring.mistakes.Mistakes;
 import java.util.ArrayList;
 import java.util.Collections;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
+import org.springframework.boot.context.properties.source.ConfigurationPropertySource;
 
 /** The policies of one reading of the environment. Immutable and thread-safe. */
 public final class Policies {
 
+    /**
+     * What an annotation sets on top of its policy.
+     *
+     * @param place the annotation, for messages
+     */
+    public record Overrides(String place, Map<String, String> keys) {}
+
     private final Settings settings;
+    private final TransientRetryProperties properties;
     private final PolicyBeans beans;
     private final Mistakes mistakes = new Mistakes();
     private final Map<String, EffectivePolicy> byName = new LinkedHashMap<>();
 
+    /** Builds every policy, with the user's beans in it. */
     public Policies(Settings settings, ConfigurableListableBeanFactory beanFactory, RetryLog log) {
         this.settings = settings;
-        this.beans =
-                new PolicyBeans(beanFactory, settings.allValuesOf("classifier").collect(Collectors.toSet()), log);
-        checkGlobalKeys();
-        for (Layer layer : settings.layers()) {
+        this.properties = settings.properties();
+        this.beans = new PolicyBeans(
+                beanFactory, properties.each(PolicyProperties::classifier).collect(Collectors.toSet()), log);
+        mistakes.addAll(settings.mistakes());
+        for (String name : settings.policyNames()) {
             // A preset that clashes with the defaults is a mistake only where it is used.
-            Mistakes report = isPreset(layer) ? new Mistakes() : mistakes;
-            byName.put(layer.name, assemble(layer, null, report));
+            byName.put(name, assemble(name, null, Settings.PRESETS.contains(name) ? new Mistakes() : mistakes));
         }
     }
 
@@ -40,8 +51,7 @@ public final class Policies {
 
     /** The policy with this name, in any spelling; null if there is none. */
     public @Nullable EffectivePolicy find(String name) {
-        Layer layer = settings.layer(name);
-        return layer == null ? null : byName.get(layer.name);
+        return byName.get(settings.find(name));
     }
 
     /** What is wrong with the properties themselves. */
@@ -50,44 +60,40 @@ public final class Policies {
     }
 
     /** The named policy with {@code overrides} on top. If there is no such policy, the defaults stand in. */
-    public EffectivePolicy resolve(String name, Layer overrides, Mistakes report) {
-        Layer layer = known(name, overrides.name, report);
-        if (layer == null) {
-            return requireNonNull(byName.get(Settings.DEFAULT));
-        }
-        return overrides.settings.isEmpty() && !isPreset(layer)
-                ? requireNonNull(byName.get(layer.name))
-                : assemble(layer, overrides, report);
+    public EffectivePolicy resolve(String name, Overrides overrides, Mistakes report) {
+        String known = known(name, overrides.place(), report);
+        return known == null || (overrides.keys().isEmpty() && !Settings.PRESETS.contains(known))
+                ? requireNonNull(byName.get(known == null ? Settings.DEFAULT : known))
+                : assemble(known, overrides, report);
     }
 
-    private EffectivePolicy assemble(Layer layer, @Nullable Layer overrides, Mistakes report) {
-        List<Layer> layers = new ArrayList<>(ancestry(requireNonNull(settings.layer(Settings.DEFAULT)), report));
-        ancestry(layer, report).stream()
-                .filter(each -> !each.name.equals(Settings.DEFAULT))
-                .forEach(layers::add);
-        String place = layer.name.equals(Settings.DEFAULT)
-                ? "transient-retry.defaults"
-                : "transient-retry.policies." + layer.name;
+    private EffectivePolicy assemble(String name, @Nullable Overrides overrides, Mistakes report) {
+        List<String> chain = ancestry(name, report);
+        chain.remove(Settings.DEFAULT);
+        chain.addAll(ancestry(Settings.DEFAULT, report));
+        List<List<ConfigurationPropertySource>> layers =
+                new ArrayList<>(chain.stream().map(settings::of).toList());
+        String place = name.equals(Settings.DEFAULT) ? "transient-retry.defaults" : "transient-retry.policies." + name;
         if (overrides != null) {
-            layers.add(overrides);
-            place = overrides.name;
+            Map<String, Object> keys = new HashMap<>();
+            overrides
+                    .keys()
+                    .forEach((key, text) -> keys.put(key, Bound.writtenAt(key + " of " + overrides.place(), text)));
+            layers.add(0, List.of(Bound.source(keys)));
+            place = overrides.place();
         }
-        Values values = new Values(layers, report);
-        EffectivePolicy effective = PolicyAssembler.assemble(layer.name, place, values, beans);
-        Layer unused = known(effective.durable().schedule(), values.place("durable.schedule"), report);
+        Bound bound = new Bound(layers, report);
+        EffectivePolicy effective = PolicyAssembler.assemble(name, place, bound, beans);
+        String unused = known(effective.durable().schedule(), bound.place("durable.schedule"), report);
         return effective;
     }
 
-    /** The layer and all that it extends, the most distant first. */
-    private List<Layer> ancestry(Layer layer, Mistakes report) {
-        List<Layer> chain = new ArrayList<>();
-        for (Layer next = layer; next != null; ) {
-            chain.add(0, next);
-            Setting parent = next.settings.get("extends");
-            next = parent == null ? null : known(parent.text(), parent.place(), report);
-            if (next != null && chain.contains(next)) {
-                List<String> members = chain.subList(0, chain.indexOf(next) + 1).stream()
-                        .map(each -> each.name)
+    /** The policy and all that it extends, the nearest first. */
+    private List<String> ancestry(String name, Mistakes report) {
+        List<String> chain = new ArrayList<>();
+        for (String next = name; next != null; ) {
+            if (chain.contains(next)) {
+                List<String> members = chain.subList(chain.indexOf(next), chain.size()).stream()
                         .sorted()
                         .toList();
                 report.add(
@@ -96,30 +102,26 @@ public final class Policies {
                         "Remove extends from one of them.");
                 break;
             }
+            chain.add(next);
+            PolicyProperties own = next.equals(Settings.DEFAULT)
+                    ? properties.defaults()
+                    : properties.policies().get(Settings.identity(next));
+            next = own == null || own.parent() == null
+                    ? null
+                    : known(own.parent(), new Bound(List.of(settings.of(next)), report).place("extends"), report);
         }
         return chain;
     }
 
-    private @Nullable Layer known(String name, String place, Mistakes report) {
-        Layer layer = settings.layer(name);
-        if (layer == null) {
-            List<String> names =
-                    settings.layers().stream().map(each -> each.name).toList();
+    private @Nullable String known(String name, String place, Mistakes report) {
+        String known = settings.find(name);
+        if (known == null) {
             report.add(
                     place,
                     "there is no policy '" + name + "'",
-                    Mistakes.suggest(name, names) + " Or declare transient-retry.policies." + name + ".");
+                    Mistakes.suggest(name, settings.policyNames()) + " Or declare transient-retry.policies." + name
+                            + ".");
         }
-        return layer;
-    }
-
-    private void checkGlobalKeys() {
-        // Reading a key reports a bad value.
-        List<?> unused = List.of(settings.enabled(), settings.order(), settings.mode());
-        mistakes.addAll(settings.mistakes());
-    }
-
-    private static boolean isPreset(Layer layer) {
-        return Layer.presets().stream().anyMatch(preset -> preset.name.equals(layer.name));
+        return known;
     }
 }

@@ -60,6 +60,6 @@ final class PolicyBeans {
     }
 
     Class<? extends Throwable> exception(String name) {
-        return Parsers.exception(name, beans.getBeanClassLoader());
+        return Values.exception(name, beans.getBeanClassLoader());
     }
 }

@@ -5,10 +5,12 @@ import dev.transientretry.Jitter;
 import dev.transientretry.OnTimeout;
 import java.time.Duration;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 import org.springframework.boot.context.properties.bind.DefaultValue;
+import org.springframework.boot.context.properties.bind.Name;
 
 /**
- * The keys of one policy.
+ * The keys of one policy. One that is null has the default of the core's {@code RetryPolicy}.
  *
  * @param parent Another policy, or a preset (interactive, background, agent), to start from.
  * @param maxAttempts Calls in all, the first included; or unlimited.
@@ -32,31 +34,29 @@ import org.springframework.boot.context.properties.bind.DefaultValue;
  * @param durable Storing calls that give up, to finish them later.
  */
 public record PolicyProperties(
-        @org.springframework.boot.context.properties.bind.Name("extends")
-        String parent,
+        @Name("extends") @Nullable String parent,
 
-        @DefaultValue("4") String maxAttempts,
-        Duration timeout,
-        Duration hardTimeout,
-        Duration attemptTimeout,
-        @DefaultValue("interrupt") OnTimeout onTimeout,
-        BackoffKeys backoff,
-        List<Class<? extends Throwable>> retryOn,
-        List<Class<? extends Throwable>> abortOn,
-        List<String> retryOnMessage,
+        @Nullable String maxAttempts,
+        @Nullable Duration timeout,
+        @Nullable Duration hardTimeout,
+        @Nullable Duration attemptTimeout,
+        @Nullable OnTimeout onTimeout,
+        @DefaultValue BackoffKeys backoff,
+        @Nullable List<String> retryOn,
+        @Nullable List<String> abortOn,
+        @Nullable List<String> retryOnMessage,
 
-        @DefaultValue({"408", "429", "500", "502", "503", "504"})
-        List<String> retryOnStatus,
+        @Nullable List<String> retryOnStatus,
 
-        String retryOnResult,
-        @DefaultValue("30s") Duration maxRetryAfter,
-        @DefaultValue("auto") Idempotent idempotent,
-        String arbiter,
-        String classifier,
-        @DefaultValue("rethrow") OnGiveUp onGiveUp,
-        BudgetKeys budget,
-        @DefaultValue("skip") Nested nested,
-        Durable durable) {
+        @Nullable String retryOnResult,
+        @Nullable Duration maxRetryAfter,
+        @Nullable Idempotent idempotent,
+        @Nullable String arbiter,
+        @Nullable String classifier,
+        @Nullable OnGiveUp onGiveUp,
+        @DefaultValue BudgetKeys budget,
+        @Nullable Nested nested,
+        @DefaultValue Durable durable) {
 
     /** What giving up throws. */
     public enum OnGiveUp {
@@ -100,15 +100,15 @@ public record PolicyProperties(
      * @param bean Name of a Backoff bean, in place of a type.
      */
     public record BackoffKeys(
-            @DefaultValue("exponential") BackoffType type,
-            @DefaultValue("200ms") Duration delay,
-            @DefaultValue("2") double multiplier,
-            Duration step,
-            Duration offset,
-            Duration maxDelay,
-            Jitter jitter,
-            @DefaultValue("false") boolean immediateFirstRetry,
-            String bean) {}
+            @Nullable BackoffType type,
+            @Nullable Duration delay,
+            @Nullable Double multiplier,
+            @Nullable Duration step,
+            @Nullable Duration offset,
+            @Nullable Duration maxDelay,
+            @Nullable Jitter jitter,
+            @Nullable Boolean immediateFirstRetry,
+            @Nullable String bean) {}
 
     /**
      * The retry budget.
@@ -119,10 +119,10 @@ public record PolicyProperties(
      * @param minPerSecond The retries that each second earns.
      */
     public record BudgetKeys(
-            @DefaultValue("true") boolean enabled,
-            @DefaultValue("1000") int reserve,
-            @DefaultValue("0.2") double ratio,
-            @DefaultValue("5") double minPerSecond) {}
+            @Nullable Boolean enabled,
+            @Nullable Integer reserve,
+            @Nullable Double ratio,
+            @Nullable Double minPerSecond) {}
 
     /**
      * Durable retry.

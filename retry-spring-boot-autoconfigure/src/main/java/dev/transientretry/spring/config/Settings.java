@@ -1,149 +1,163 @@
 package dev.transientretry.spring.config;
 
-import static java.util.Objects.requireNonNull;
+import static dev.transientretry.spring.mistakes.Mistakes.flatten;
 
-import dev.transientretry.spring.config.Entries.Entry;
+import dev.transientretry.spring.mistakes.BadValue;
 import dev.transientretry.spring.mistakes.Mistakes;
 import java.util.ArrayList;
+import java.util.Collection;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import java.util.Objects;
-import java.util.stream.Stream;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
-import org.springframework.core.Ordered;
+import org.springframework.boot.context.properties.source.ConfigurationPropertyName;
+import org.springframework.boot.context.properties.source.ConfigurationPropertySource;
+import org.springframework.boot.origin.Origin;
+import org.springframework.boot.origin.OriginLookup;
+import org.springframework.core.env.ConfigurableEnvironment;
+import org.springframework.core.env.EnumerablePropertySource;
 import org.springframework.core.env.Environment;
+import org.springframework.core.env.PropertySource;
+import org.springframework.core.env.SystemEnvironmentPropertySource;
+import org.springframework.util.StringUtils;
 
-/** Everything written under {@code transient-retry}, sorted into policies and keys. Immutable once read. */
+/**
+ * What is written under {@code transient-retry} at one moment, for Boot's binder to read. Each name is copied in the
+ * spelling of the manual, since the binder cannot tell where a policy's name ends in an environment variable.
+ */
 public final class Settings {
 
-    /** The name of the policy that a bare annotation uses. */
+    /** The name of the policy that an annotation with no name uses. */
     public static final String DEFAULT = "default";
+
+    static final List<String> PRESETS = List.of("interactive", "background", "agent");
+
+    private static final String PREFIX = "transientretry";
 
     private final Mistakes mistakes = new Mistakes();
     private final List<String> unboundVariables = new ArrayList<>();
-    private final Layer global = new Layer("transient-retry");
-    private final Layer defaults = new Layer(DEFAULT);
-    private final Map<String, Layer> policies = new LinkedHashMap<>();
-    private final Map<String, Layer> builtIn = new LinkedHashMap<>();
+    private final List<ConfigurationPropertySource> sources = new ArrayList<>();
 
-    /** Which source last wrote each list, since a list is replaced whole and never merged. */
-    private final Map<List<String>, String> listSources = new HashMap<>();
+    /** The names of the policies as they were first written, by their {@link #identity}. */
+    private final Map<String, String> names = new LinkedHashMap<>();
 
-    private Settings() {
-        builtIn.put(DEFAULT, defaults);
-        Layer.presets().forEach(preset -> builtIn.put(preset.name, preset));
+    /** The words of a property's name after the prefix, and its list index in brackets if it has one. */
+    private record Name(List<String> words, String index) {}
+
+    private Settings(ConfigurableEnvironment environment) {
+        names.put(DEFAULT, DEFAULT);
+        PRESETS.forEach(preset -> names.put(preset, preset));
+        // Files name the policies first, so that a variable can be matched to one however its name is split.
+        Map<PropertySource<?>, Map<String, Object>> copies = new HashMap<>();
+        environment.getPropertySources().stream()
+                .sorted(Comparator.comparing(Settings::holdsVariables))
+                .forEach(source -> copies.put(source, copy(source, environment)));
+        environment.getPropertySources().stream()
+                .map(copies::get)
+                .filter(copy -> !copy.isEmpty())
+                .forEach(copy -> sources.add(Bound.source(copy)));
+        Map<String, Object> presets = new HashMap<>();
+        preset(presets, "interactive", "backoff.max-delay=5s timeout=25s");
+        preset(presets, "background", "backoff.max-delay=30s timeout=2m");
+        preset(presets, "agent", "backoff.max-delay=5m timeout=none hard-timeout=none max-retry-after=1h");
+        sources.add(Bound.source(presets));
     }
 
     /** Reads the environment. Mistakes are kept for {@link Policies} to report with all others. */
     public static Settings read(Environment environment) {
-        Settings settings = new Settings();
-        List<Entry> entries = Entries.of(environment, settings.mistakes);
-        // Files name the policies first, so that a variable can be matched to one however its name is split.
-        entries.stream()
-                .filter(entry -> !entry.variable()
-                        && isUnder("policies", entry)
-                        && entry.words().size() > 1)
-                .forEach(entry -> settings.policy(entry.words().get(1)));
-        entries.forEach(settings::file);
-        return settings;
+        return new Settings((ConfigurableEnvironment) environment);
     }
 
-    /** The keys outside policies. A value that cannot be read is reported to {@code mistakes}. */
-    public Values global(Mistakes mistakes) {
-        return new Values(List.of(global), mistakes);
+    /** All of it. Where a value is bad, its default stands in. */
+    public TransientRetryProperties properties() {
+        return bind(sources);
     }
 
-    /** Whether retrying is on. */
-    public boolean enabled() {
-        return global(mistakes).get("enabled", Parsers::flag, true);
+    /** The keys outside policies, which are needed early and often. */
+    public TransientRetryProperties global() {
+        return bind(sources.stream()
+                .map(source -> source.filter(name -> !name.toString().matches("(policies|defaults)\\b.*")))
+                .toList());
     }
 
-    /** The order of the advice. */
-    public int order() {
-        return global(mistakes).get("order", Parsers::integer, Ordered.LOWEST_PRECEDENCE - 1);
-    }
-
-    /** How calls reach the retry loop. */
-    public TransientRetryProperties.Mode mode() {
-        return global(mistakes)
-                .get("mode", Parsers.choice(TransientRetryProperties.Mode.class), TransientRetryProperties.Mode.PROXY);
-    }
-
-    /** Every value, or list item, that any policy gives to a key. */
-    public Stream<String> allValuesOf(String key) {
-        return layers().stream()
-                .map(layer -> layer.settings.get(key))
-                .filter(Objects::nonNull)
-                .flatMap(setting -> setting.items().stream());
+    /** The variables that match no key, each with its place. */
+    public List<String> unboundVariables() {
+        return unboundVariables;
     }
 
     Mistakes mistakes() {
         return mistakes;
     }
 
-    public List<String> unboundVariables() {
-        return unboundVariables;
+    /** The defaults, the presets and the user's policies. */
+    Collection<String> policyNames() {
+        return names.values();
     }
 
-    /** The defaults, the presets and the user's policies. */
-    List<Layer> layers() {
-        return Stream.concat(builtIn.values().stream(), policies.values().stream())
+    /** The policy's name as it was declared; null if there is no such policy. */
+    @Nullable
+    String find(String name) {
+        return names.get(identity(name));
+    }
+
+    /** The keys that the policy sets itself. */
+    List<ConfigurationPropertySource> of(String policy) {
+        return sources.stream()
+                .map(source -> source.withPrefix(heading(policy)))
                 .toList();
     }
 
-    @Nullable
-    Layer layer(String name) {
-        return builtIn.getOrDefault(identity(name), policies.get(identity(name)));
+    private TransientRetryProperties bind(List<ConfigurationPropertySource> from) {
+        return new Bound(List.of(from), mistakes).as(TransientRetryProperties.class);
     }
 
-    private void file(Entry entry) {
-        List<String> words = entry.words();
-        if (isUnder("defaults", entry)) {
-            file(entry, defaults, Keys.POLICY, words.subList(1, words.size()));
-        } else if (!isUnder("policies", entry) || words.size() == 1) {
-            file(entry, global, Keys.GLOBAL, words);
-        } else {
-            int keyStart = entry.variable() ? keyStartInVariable(words) : 2;
-            if (keyStart < 0) {
-                unboundVariables.add(entry.place());
-            } else {
-                Layer policy = policy(String.join("-", words.subList(1, keyStart)));
-                file(entry, policy, Keys.POLICY, words.subList(keyStart, words.size()));
+    private Map<String, Object> copy(PropertySource<?> source, Environment environment) {
+        Map<String, Object> copy = new LinkedHashMap<>();
+        boolean variable = holdsVariables(source);
+        for (String written :
+                source instanceof EnumerablePropertySource<?> all ? all.getPropertyNames() : new String[0]) {
+            Name name = flatten(written).startsWith(PREFIX) ? split(written, variable) : null;
+            if (name == null) {
+                continue;
+            }
+            Origin origin = OriginLookup.getOrigin(source, written);
+            String place = written + " ("
+                    + (variable ? "environment variable" : origin != null ? origin : source.getName()) + ")";
+            Object value = valueOf(source.getProperty(written), environment);
+            String key = keyOf(name.words(), variable, place, value.equals(""));
+            if (key != null && !name.index().isEmpty() && !Keys.isList(key)) {
+                String last = key.substring(key.lastIndexOf('.') + 1);
+                mistakes.add(place, last + " takes one value, not a list", "Write " + last + ": <value>.");
+            } else if (key != null && (!value.equals("") || Keys.isList(key) || key.endsWith("retry-on-result"))) {
+                copy.put(key + name.index(), Bound.writtenAt(place, value));
             }
         }
+        return copy;
     }
 
-    private void file(Entry entry, Layer layer, Keys keys, List<String> words) {
-        String key = keys.find(words);
-        if (key == null) {
-            if (entry.variable()) {
-                unboundVariables.add(entry.place());
-            } else if (!keys.isGroup(words) || !entry.value().isEmpty()) {
-                boolean misplaced = Keys.GLOBAL.equals(keys) && Keys.POLICY.find(words) != null;
-                mistakes.add(
-                        entry.place(),
-                        "there is no such key",
-                        misplaced ? "Put it under defaults, or under a policy." : keys.remedy(words));
-            }
-        } else if (keys.isList(key)) {
-            boolean continued = entry.source().equals(listSources.put(List.of(layer.name, key), entry.source()))
-                    && entry.index() > 0;
-            Stream<String> before =
-                    continued ? requireNonNull(layer.settings.get(key)).items().stream() : Stream.empty();
-            Stream<String> added = entry.index() < 0 ? Stream.of(entry.value().split(",")) : Stream.of(entry.value());
-            List<String> items = Stream.concat(before, added)
-                    .map(String::strip)
-                    .filter(item -> !item.isEmpty())
-                    .toList();
-            layer.settings.put(key, new Setting(items, entry.place()));
-        } else if (entry.index() >= 0) {
-            mistakes.add(entry.place(), key + " takes one value, not a list", "Write " + key + ": <value>.");
-        } else if (!entry.value().isEmpty() || key.equals("retry-on-result")) {
-            layer.settings.put(key, new Setting(List.of(entry.value()), entry.place()));
+    /** The key as the binder knows it; null if there is none, which is reported unless the name is an empty heading. */
+    private @Nullable String keyOf(List<String> words, boolean variable, String place, boolean empty) {
+        String first = words.isEmpty() ? "" : flatten(words.get(0));
+        boolean named = first.equals("policies") && words.size() > 1;
+        int start = first.equals("defaults") ? 1 : !named ? 0 : variable ? keyStartInVariable(words) : 2;
+        List<String> rest = words.subList(Math.max(0, start), words.size());
+        Keys keys = start > 0 ? Keys.POLICY : Keys.GLOBAL;
+        String policy = start > 1 ? declare(String.join("-", words.subList(1, start))) : DEFAULT;
+        String key = keys.find(rest);
+        if (key == null && variable) {
+            unboundVariables.add(place);
+        } else if (key == null && !(empty && keys.isGroup(rest))) {
+            boolean misplaced = start == 0 && Keys.POLICY.find(rest) != null;
+            mistakes.add(
+                    place,
+                    "there is no such key",
+                    misplaced ? "Put it under defaults, or under a policy." : keys.remedy(rest));
         }
+        return key == null || policy == null ? null : start > 0 ? heading(policy) + "." + key : key;
     }
 
     /**
@@ -154,36 +168,83 @@ public final class Settings {
         int fresh = -1;
         boolean namesKnownPolicy = false;
         for (int start = 2; start < words.size(); start++) {
-            boolean known = layer(String.join("", words.subList(1, start))) != null;
+            String known = find(String.join("", words.subList(1, start)));
             boolean isKey = Keys.POLICY.find(words.subList(start, words.size())) != null;
-            if (known && isKey) {
+            if (known != null && isKey) {
                 return start;
             }
-            namesKnownPolicy |= known && policies.containsKey(identity(String.join("", words.subList(1, start))));
+            namesKnownPolicy |= known != null && !isBuiltIn(known);
             fresh = fresh < 0 && isKey ? start : fresh;
         }
         return namesKnownPolicy ? -1 : fresh;
     }
 
-    private Layer policy(String name) {
-        if (builtIn.containsKey(identity(name))) {
-            mistakes.add(
-                    "transient-retry.policies." + name,
-                    "the name is taken by " + (identity(name).equals(DEFAULT) ? "the defaults" : "a preset"),
-                    identity(name).equals(DEFAULT)
-                            ? "Move its keys to transient-retry.defaults."
-                            : "Give the policy another name, and extends: " + name + ".");
-            return new Layer(name);
+    private @Nullable String declare(String name) {
+        if (!isBuiltIn(identity(name))) {
+            return names.computeIfAbsent(identity(name), unused -> name);
         }
-        return policies.computeIfAbsent(identity(name), unused -> new Layer(name));
+        boolean defaults = identity(name).equals(DEFAULT);
+        mistakes.add(
+                "transient-retry.policies." + name,
+                "the name is taken by " + (defaults ? "the defaults" : "a preset"),
+                defaults
+                        ? "Move its keys to transient-retry.defaults."
+                        : "Give the policy another name, and extends: " + name + ".");
+        return null;
     }
 
-    private static boolean isUnder(String heading, Entry entry) {
-        return !entry.words().isEmpty() && Keys.flatten(entry.words().get(0)).equals(heading);
+    private static @Nullable Name split(String written, boolean variable) {
+        ConfigurationPropertyName parsed = variable
+                ? ConfigurationPropertyName.adapt(written.replace('.', '_').toLowerCase(Locale.ROOT), '_')
+                : ConfigurationPropertyName.adapt(written, '.');
+        List<String> words = IntStream.range(0, parsed.getNumberOfElements())
+                .mapToObj(i -> parsed.getElement(i, ConfigurationPropertyName.Form.ORIGINAL))
+                .toList();
+        int start = flatten(words.get(0)).equals(PREFIX) ? 1 : 2;
+        if (words.size() < start
+                || !flatten(String.join("", words.subList(0, start))).equals(PREFIX)) {
+            return null;
+        }
+        String last = words.get(words.size() - 1);
+        boolean indexed = words.size() > start + 2 && last.matches("[0-9]{1,6}");
+        return new Name(words.subList(start, words.size() - (indexed ? 1 : 0)), indexed ? "[" + last + "]" : "");
+    }
+
+    /** The text, or what is wrong with it. That is a mistake only if no other source overrides the key. */
+    private static Object valueOf(@Nullable Object raw, Environment environment) {
+        String text = raw instanceof Collection<?> items
+                ? StringUtils.collectionToCommaDelimitedString(items)
+                : raw == null || raw.equals(Map.of()) ? "" : raw.toString();
+        try {
+            return environment.resolveRequiredPlaceholders(text).strip();
+        } catch (IllegalArgumentException unresolved) {
+            return new BadValue(
+                    "a placeholder in '" + text + "' has no value", "Define it, or give a default: ${name:default}.");
+        }
+    }
+
+    private static void preset(Map<String, Object> presets, String name, String keys) {
+        for (String key : ("max-attempts=unlimited backoff.type=exponential backoff.immediate-first-retry=true " + keys)
+                .split(" ", -1)) {
+            String[] parts = key.split("=", -1);
+            presets.put(heading(name) + "." + parts[0], Bound.writtenAt(parts[0] + " of " + name, parts[1]));
+        }
+    }
+
+    private static boolean holdsVariables(PropertySource<?> source) {
+        return source instanceof SystemEnvironmentPropertySource;
+    }
+
+    private static boolean isBuiltIn(String name) {
+        return name.equals(DEFAULT) || PRESETS.contains(name);
+    }
+
+    private static String heading(String policy) {
+        return policy.equals(DEFAULT) ? "defaults" : "policies[" + identity(policy) + "]";
     }
 
     /** Names that differ only in case, dashes or underscores are one policy, as a variable cannot tell them apart. */
-    private static String identity(String name) {
-        return name.strip().replace("-", "").replace("_", "").toLowerCase(Locale.ROOT);
+    static String identity(String name) {
+        return name.strip().replaceAll("[-_\\[\\]]", "").toLowerCase(Locale.ROOT);
     }
 }

@@ -20,11 +20,15 @@ import org.springframework.util.unit.DataSize;
  */
 public record StoreProperties(
         @DefaultValue("true") boolean createTables,
-        @DefaultValue("transient_retry_calls") String table,
+        @DefaultValue(DEFAULT_TABLE) String table,
         @Nullable String dataSource,
         @DefaultValue("8") int threads,
         @DefaultValue("1s") Duration pollInterval,
         @DefaultValue("1m") Duration takeoverTime,
         @DefaultValue("5s") Duration countInterval,
         @DefaultValue("256KB") DataSize maxPayload,
-        @DefaultValue("10s") Duration shutdownTimeout) {}
+        @DefaultValue("10s") Duration shutdownTimeout) {
+
+    /** The name that the table has in the script that creates it. */
+    public static final String DEFAULT_TABLE = "transient_retry_calls";
+}

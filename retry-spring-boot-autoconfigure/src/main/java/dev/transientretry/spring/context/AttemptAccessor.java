@@ -1,7 +1,7 @@
 package dev.transientretry.spring.context;
 
-import dev.transientretry.internal.engine.AttemptScope;
-import dev.transientretry.internal.engine.CurrentAttempt;
+import dev.transientretry.RetryContext;
+import dev.transientretry.spi.AttemptBinding;
 import io.micrometer.context.ThreadLocalAccessor;
 import java.util.ServiceLoader;
 import org.jspecify.annotations.Nullable;
@@ -10,7 +10,7 @@ import org.jspecify.annotations.Nullable;
  * Lets context-propagation carry the running attempt, so that {@code RetryContext} is valid, and effects are seen, on
  * the executors and in the Reactor operators that propagate context.
  */
-public final class AttemptAccessor implements ThreadLocalAccessor<AttemptScope> {
+public final class AttemptAccessor implements ThreadLocalAccessor<RetryContext> {
 
     /** Made by {@link ServiceLoader}. */
     public AttemptAccessor() {}
@@ -18,21 +18,21 @@ public final class AttemptAccessor implements ThreadLocalAccessor<AttemptScope> 
     /** The key under which the Reactor context holds the attempt, too. */
     @Override
     public Object key() {
-        return AttemptScope.class;
+        return RetryContext.class;
     }
 
     @Override
-    public @Nullable AttemptScope getValue() {
-        return CurrentAttempt.current();
+    public @Nullable RetryContext getValue() {
+        return AttemptBinding.current();
     }
 
     @Override
-    public void setValue(AttemptScope frame) {
-        CurrentAttempt.bind(frame);
+    public void setValue(RetryContext attempt) {
+        AttemptBinding.bind(attempt);
     }
 
     @Override
     public void setValue() {
-        CurrentAttempt.bind(null);
+        AttemptBinding.bind(null);
     }
 }

@@ -1,14 +1,8 @@
 package dev.transientretry.spring.dns;
 
-import dev.transientretry.spring.config.Parsers;
-import dev.transientretry.spring.config.Settings;
-import dev.transientretry.spring.config.Values;
-import dev.transientretry.spring.mistakes.BadValue;
-import dev.transientretry.spring.mistakes.Mistakes;
+import dev.transientretry.spring.config.TransientRetryProperties;
 import java.security.Security;
-import java.time.Duration;
 import org.jspecify.annotations.Nullable;
-import org.springframework.core.env.Environment;
 
 /** The JVM's cache of name look-ups, and the keys that set it. */
 final class DnsCache {
@@ -17,22 +11,15 @@ final class DnsCache {
     private static final String NEGATIVE_TTL = "networkaddress.cache.negative.ttl";
     private static final int LONGEST_ADVISED_SECONDS = 60;
 
-    private final @Nullable Long ttl;
-    private final @Nullable Long negativeTtl;
-
-    DnsCache(Environment environment, Mistakes mistakes) {
-        Values values = Settings.read(environment).global(mistakes);
-        this.ttl = values.find("dns.ttl", DnsCache::seconds);
-        this.negativeTtl = values.find("dns.negative-ttl", DnsCache::seconds);
-    }
+    private DnsCache() {}
 
     /** The JVM reads these properties once, at its first look-up. */
-    void apply() {
-        if (ttl != null) {
-            Security.setProperty(TTL, ttl.toString());
+    static void apply(TransientRetryProperties.Dns keys) {
+        if (keys.ttl() != null) {
+            Security.setProperty(TTL, String.valueOf(keys.ttl().toSeconds()));
         }
-        if (negativeTtl != null) {
-            Security.setProperty(NEGATIVE_TTL, negativeTtl.toString());
+        if (keys.negativeTtl() != null) {
+            Security.setProperty(NEGATIVE_TTL, String.valueOf(keys.negativeTtl().toSeconds()));
         }
     }
 
@@ -57,13 +44,5 @@ final class DnsCache {
         } catch (NumberFormatException unreadable) {
             return null;
         }
-    }
-
-    private static @Nullable Long seconds(String text) {
-        Duration time = Parsers.duration(text);
-        if (time != null && (time.toNanosPart() != 0 || time.toSeconds() > Integer.MAX_VALUE)) {
-            throw new BadValue("the JVM cannot keep a look-up for " + text, "Use whole seconds, such as 0s or 30s.");
-        }
-        return time == null ? null : time.toSeconds();
     }
 }

@@ -1,6 +1,6 @@
 package dev.transientretry.spring.dns;
 
-import dev.transientretry.spring.mistakes.Mistakes;
+import dev.transientretry.spring.config.Settings;
 import org.springframework.boot.context.event.ApplicationEnvironmentPreparedEvent;
 import org.springframework.boot.context.logging.LoggingApplicationListener;
 import org.springframework.context.ApplicationListener;
@@ -12,7 +12,7 @@ final class DnsCacheListener implements ApplicationListener<ApplicationEnvironme
     @Override
     public void onApplicationEvent(ApplicationEnvironmentPreparedEvent event) {
         // A bad value is reported later, with all other mistakes.
-        new DnsCache(event.getEnvironment(), new Mistakes()).apply();
+        DnsCache.apply(Settings.read(event.getEnvironment()).global().dns());
     }
 
     @Override

@@ -4,9 +4,8 @@ import dev.transientretry.spring.config.ConditionalOnRetryEnabled;
 import dev.transientretry.spring.mistakes.StartupCheck;
 import org.springframework.boot.autoconfigure.AutoConfiguration;
 import org.springframework.context.annotation.Bean;
-import org.springframework.core.env.Environment;
 
-/** Checks the {@code dns} keys, and warns of a JVM that keeps addresses too long. */
+/** Warns of a JVM that keeps addresses too long. */
 @AutoConfiguration
 @ConditionalOnRetryEnabled
 public final class RetryDnsAutoConfiguration {
@@ -14,10 +13,7 @@ public final class RetryDnsAutoConfiguration {
     RetryDnsAutoConfiguration() {}
 
     @Bean
-    StartupCheck transientRetryDnsCheck(Environment environment) {
-        return mistakes -> {
-            DnsCache unused = new DnsCache(environment, mistakes);
-            DnsCache.warnIfAddressesAreKeptLong();
-        };
+    StartupCheck transientRetryDnsCheck() {
+        return mistakes -> DnsCache.warnIfAddressesAreKeptLong();
     }
 }

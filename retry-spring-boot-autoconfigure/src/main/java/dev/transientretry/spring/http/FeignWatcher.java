@@ -1,5 +1,8 @@
 package dev.transientretry.spring.http;
 
+import dev.transientretry.spi.AttemptBinding;
+import dev.transientretry.spi.HttpEffect;
+import dev.transientretry.spring.client.feign.FeignReader;
 import feign.Capability;
 import feign.Client;
 
@@ -9,15 +12,25 @@ import feign.Client;
  */
 public final class FeignWatcher implements Capability {
 
+    private final boolean on;
+
     /** A watcher, which any number of clients can share. */
-    public FeignWatcher() {}
+    public FeignWatcher() {
+        this(true);
+    }
+
+    FeignWatcher(boolean on) {
+        this.on = on;
+    }
 
     @Override
     public Client enrich(Client client) {
-        return (request, options) -> WatchedRequest.send(
-                request.httpMethod().name(),
-                () -> FeignReader.keyOf(request),
-                () -> client.execute(request, options),
-                FeignReader::read);
+        return !on
+                ? client
+                : (request, options) -> HttpEffect.begin(
+                                AttemptBinding.current(),
+                                request.httpMethod().name(),
+                                name -> FeignReader.first(request.headers(), name))
+                        .send(() -> client.execute(request, options), FeignReader::read);
     }
 }

@@ -1,6 +1,9 @@
 package dev.transientretry.spring.http;
 
+import dev.transientretry.spring.client.PrivateFields;
+import java.io.IOException;
 import java.util.Iterator;
+import java.util.stream.Stream;
 import org.springframework.http.client.ClientHttpRequestExecution;
 import org.springframework.http.client.ClientHttpRequestInterceptor;
 
@@ -10,14 +13,25 @@ import org.springframework.http.client.ClientHttpRequestInterceptor;
  */
 final class LaterInterceptors {
 
-    static final String ONE_SHOT =
-            "org.springframework.http.client.InterceptingClientHttpRequest$InterceptingRequestExecution";
-    static final String ITERATOR = "iterator";
-
     private LaterInterceptors() {}
 
     static ClientHttpRequestExecution repeatable(ClientHttpRequestExecution execution) {
-        return Fields.read(execution, ITERATOR) instanceof Iterator<?> later ? chain(later, execution) : execution;
+        return PrivateFields.read(execution, "iterator") instanceof Iterator<?> later
+                ? chain(later, execution)
+                : execution;
+    }
+
+    /**
+     * Whether the failure is the request's own, and not that of something which a later interceptor did. Only its stack can
+     * tell: it came from the client's thread, or from within the execution of a request.
+     */
+    static boolean passedOn(Throwable failure) {
+        return failure instanceof IOException
+                && Stream.of(failure.getStackTrace())
+                        .map(StackTraceElement::getClassName)
+                        .filter(name -> name.matches(".*\\.(Abstract|Mock)ClientHttpRequest|.*\\.RetryInterceptor.*"))
+                        .limit(1)
+                        .allMatch(name -> name.endsWith("HttpRequest"));
     }
 
     /** With its iterator used up, Spring's execution only sends the request. */

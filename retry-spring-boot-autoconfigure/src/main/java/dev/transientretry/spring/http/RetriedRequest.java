@@ -2,9 +2,11 @@ package dev.transientretry.spring.http;
 
 import dev.transientretry.Idempotent;
 import dev.transientretry.Retrier;
-import dev.transientretry.internal.engine.AttemptScope;
+import dev.transientretry.RetryContext;
 import dev.transientretry.internal.engine.Operation;
-import dev.transientretry.internal.fault.HttpExchange;
+import dev.transientretry.spi.Effect;
+import dev.transientretry.spi.HttpExchange;
+import dev.transientretry.spring.client.Redirects;
 import java.io.IOException;
 import java.util.UUID;
 import org.jspecify.annotations.Nullable;
@@ -30,7 +32,7 @@ abstract class RetriedRequest<T> implements Operation<T, IOException> {
 
     RetriedRequest(Retrier retrier, HttpMethod method, HttpHeaders headers, boolean addKey) {
         boolean asItIs = HttpExchange.isIdempotent(method.name())
-                || StringUtils.hasText(headers.getFirst(HttpExchange.IDEMPOTENCY_KEY));
+                || StringUtils.hasText(HttpExchange.idempotencyKeyIn(headers::getFirst));
         this.retrier = retrier;
         this.addedKey = addKey && !asItIs ? UUID.randomUUID().toString() : null;
         this.repeatable = asItIs || addKey;
@@ -74,10 +76,10 @@ abstract class RetriedRequest<T> implements Operation<T, IOException> {
      * Takes note of how the refresh ended. Its failure becomes the attempt's, but the method that it names is not that
      * of this request.
      */
-    final void refreshEnded(@Nullable AttemptScope frame, @Nullable Throwable failure) {
+    final void refreshEnded(@Nullable RetryContext attempt, @Nullable Throwable failure) {
         refreshed = failure == null;
-        if (frame != null && failure != null) {
-            frame.watched(failure);
+        if (failure != null) {
+            Effect.harmless(attempt).explains(failure);
         }
     }
 }

@@ -3,8 +3,10 @@ package dev.transientretry.spring.http;
 import static java.util.Objects.requireNonNull;
 
 import dev.transientretry.Retrier;
-import dev.transientretry.internal.engine.AttemptScope;
+import dev.transientretry.RetryContext;
 import dev.transientretry.internal.engine.RetrySite;
+import dev.transientretry.spring.client.InAttempt;
+import dev.transientretry.spring.client.webclient.WebClientWatcher;
 import dev.transientretry.spring.reactor.RetriedPublishers;
 import org.jspecify.annotations.Nullable;
 import org.springframework.core.io.buffer.DataBuffer;
@@ -114,7 +116,7 @@ public final class RetryExchangeFilter implements ExchangeFilterFunction {
         public Mono<ClientResponse> call() {
             return Mono.deferContextual(context -> {
                 TokenRefresh.Round round = tokens.round();
-                AttemptScope frame = RetriedPublishers.frame(context);
+                RetryContext attempt = InAttempt.of(context);
                 // A hook that is itself answered 401 through this filter must not wait for its own end.
                 Mono<?> refresh = context.hasKey(tokens) ? null : hook;
                 return send().flatMap(response -> refresh == null
@@ -122,22 +124,21 @@ public final class RetryExchangeFilter implements ExchangeFilterFunction {
                         ? Mono.just(response)
                         : readAhead(response)
                                 .flatMap(refused -> refreshed(refresh, round, context)
-                                        .doOnSuccess(none -> refreshEnded(frame, null))
-                                        .doOnError(failure -> refreshEnded(frame, failure))
+                                        .doOnSuccess(none -> refreshEnded(attempt, null))
+                                        .doOnError(failure -> refreshEnded(attempt, failure))
                                         .then(Mono.defer(() -> body.canBeSent() ? send() : Mono.just(refused)))));
             });
         }
 
         private Mono<ClientResponse> send() {
-            return WebClientWatcher.INSTANCE
-                    .filter(request, next)
+            return WebClientWatcher.exchange(request, next)
                     .flatMap(response ->
                             mayWaitAfter(response.statusCode()) ? readAhead(response) : Mono.just(response));
         }
 
         private Mono<?> refreshed(Mono<?> refresh, TokenRefresh.Round round, ContextView caller) {
             return Mono.fromFuture(round.refresh(() -> refresh.contextWrite(empty ->
-                            empty.putAll(caller).delete(AttemptScope.class).put(tokens, true))
+                            empty.putAll(caller).delete(RetryContext.class).put(tokens, true))
                     .subscribe(null, round::end, () -> round.end(null))));
         }
     }

@@ -2,11 +2,13 @@ package dev.transientretry.spring.http;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.transientretry.Fault;
 import dev.transientretry.Retrier;
 import dev.transientretry.VoidTask;
-import dev.transientretry.internal.engine.CurrentAttempt;
-import dev.transientretry.internal.fault.BuiltInFaults;
-import dev.transientretry.internal.fault.HttpExchange;
+import dev.transientretry.spi.AttemptBinding;
+import dev.transientretry.spi.HttpEffect;
+import dev.transientretry.spring.client.restclient.SpringWebReader;
+import dev.transientretry.spring.client.restclient.WatchedFactory;
 import java.io.IOException;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Future;
@@ -87,6 +89,11 @@ public final class RetryInterceptor implements ClientHttpRequestInterceptor {
 
         @Override
         public ClientHttpResponse call() throws IOException {
+            ClientHttpResponse response = sendWithToken();
+            return mayWaitAfter(response.getStatusCode()) ? new ReadAheadResponse(response) : response;
+        }
+
+        private ClientHttpResponse sendWithToken() throws IOException {
             if (hook == null || Thread.currentThread().equals(refreshingThread)) {
                 return send();
             }
@@ -99,7 +106,7 @@ public final class RetryInterceptor implements ClientHttpRequestInterceptor {
                 response.close();
             } catch (IOException failure) {
                 // Jetty may throw a 401.
-                if (!needsToken(failure, BuiltInFaults.of(failure).status())) {
+                if (!needsToken(failure, Fault.of(failure).status())) {
                     throw failure;
                 }
             }
@@ -117,19 +124,23 @@ public final class RetryInterceptor implements ClientHttpRequestInterceptor {
                     return headers;
                 }
             };
-            return WatchedRequest.send(
-                    request.getMethod().name(),
-                    () -> headers.getFirst(HttpExchange.IDEMPOTENCY_KEY),
-                    () -> readAhead(execution.execute(attempt, body)),
-                    SpringWebReader::read);
-        }
-
-        private ClientHttpResponse readAhead(ClientHttpResponse response) throws IOException {
+            if (request.getAttributes().containsKey(WatchedFactory.WATCHED)) {
+                return SpringWebReader.withStatus(execution.execute(attempt, body));
+            }
+            HttpEffect effect = HttpEffect.begin(
+                    AttemptBinding.current(), request.getMethod().name(), headers::getFirst);
             try {
-                return mayWaitAfter(response.getStatusCode()) ? new ReadAheadResponse(response) : response;
-            } catch (IOException noStatus) {
-                response.close();
-                throw noStatus;
+                ClientHttpResponse response = SpringWebReader.withStatus(execution.execute(attempt, body));
+                WatchedFactory.answered(effect, attempt, response);
+                return response;
+            } catch (IOException | RuntimeException failure) {
+                if (!LaterInterceptors.passedOn(failure)) {
+                    effect.sent();
+                }
+                effect.failed(failure);
+                throw failure;
+            } finally {
+                effect.carries(headers::getFirst);
             }
         }
 
@@ -154,7 +165,7 @@ public final class RetryInterceptor implements ClientHttpRequestInterceptor {
                 throw new IOException("Interrupted while the token was being refreshed", interrupt);
             } catch (ExecutionException wrapper) {
                 Throwable failure = requireNonNull(wrapper.getCause());
-                refreshEnded(CurrentAttempt.current(), failure);
+                refreshEnded(AttemptBinding.current(), failure);
                 if (failure instanceof IOException checked) {
                     throw checked;
                 }

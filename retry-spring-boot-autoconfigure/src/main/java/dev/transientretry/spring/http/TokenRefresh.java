@@ -1,7 +1,6 @@
 package dev.transientretry.spring.http;
 
-import dev.transientretry.internal.engine.AttemptScope;
-import dev.transientretry.internal.engine.CurrentAttempt;
+import dev.transientretry.spi.AttemptBinding;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicBoolean;
 import org.jspecify.annotations.Nullable;
@@ -28,12 +27,7 @@ final class TokenRefresh {
         CompletableFuture<@Nullable Void> refresh(Runnable starter) {
             if (started.compareAndSet(false, true)) {
                 // The refresh belongs to no one call, and its POST is no reason not to retry the call that began it.
-                AttemptScope frame = CurrentAttempt.bind(null);
-                try {
-                    starter.run();
-                } finally {
-                    CurrentAttempt.bind(frame);
-                }
+                AttemptBinding.run(null, starter);
             }
             return refreshed.copy();
         }

@@ -1,6 +1,5 @@
 /**
- * HTTP clients: reads their failures and responses, watches what they send during an attempt, and retries single
- * requests. Each class names the types of one client, so that every client stays optional.
+ * What applications add to an HTTP client themselves, such as {@link dev.transientretry.spring.http.RetryInterceptor}.
  */
 @NullMarked
 package dev.transientretry.spring.http;

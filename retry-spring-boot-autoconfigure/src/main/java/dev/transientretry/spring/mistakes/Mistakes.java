@@ -1,6 +1,6 @@
 package dev.transientretry.spring.mistakes;
 
-import dev.transientretry.spring.config.Keys;
+import dev.transientretry.internal.engine.RateLimitedLog;
 import java.util.Collection;
 import java.util.Collections;
 import java.util.Comparator;
@@ -19,6 +19,15 @@ public final class Mistakes {
     /** No mistakes yet. */
     public Mistakes() {}
 
+    /** A name with only its ASCII letters and digits, in lower case. A byte order mark goes with the rest. */
+    public static String flatten(String name) {
+        StringBuilder flat = new StringBuilder(name.length());
+        name.chars()
+                .filter(c -> c < 128 && Character.isLetterOrDigit(c))
+                .forEach(c -> flat.append(Character.toLowerCase((char) c)));
+        return flat.toString();
+    }
+
     /** Points to the nearest of the known names, or lists them if none is near. */
     public static String suggest(String typed, Collection<String> known) {
         return nearest(typed, known)
@@ -31,8 +40,8 @@ public final class Mistakes {
 
     /** The known name that the typed one is a likely misspelling of. */
     public static Optional<String> nearest(String typed, Collection<String> known) {
-        String flat = Keys.flatten(typed);
-        ToIntFunction<String> distance = name -> distance(flat, Keys.flatten(name));
+        String flat = flatten(typed);
+        ToIntFunction<String> distance = name -> distance(flat, flatten(name));
         return known.stream()
                 .min(Comparator.comparingInt(distance))
                 .filter(name -> distance.applyAsInt(name) <= Math.max(2, Math.min(4, flat.length() / 3)));
@@ -40,7 +49,8 @@ public final class Mistakes {
 
     /** Adds a mistake, unless it is there already. The problem is a clause, and the remedy a sentence. */
     public void add(String place, String problem, String remedy) {
-        found.add(oneLine(place + ": " + problem + ".") + System.lineSeparator() + "    " + oneLine(remedy));
+        found.add(RateLimitedLog.oneLine(place + ": " + problem + ".") + System.lineSeparator() + "    "
+                + RateLimitedLog.oneLine(remedy));
     }
 
     /** Adds all of another collection. */
@@ -58,10 +68,6 @@ public final class Mistakes {
         if (!isEmpty()) {
             throw new RetryConfigurationException(List.copyOf(found));
         }
-    }
-
-    private static String oneLine(String text) {
-        return text.replaceAll("\\R|\\p{Cntrl}", " ");
     }
 
     /** The fewest single-letter edits that turn one word into the other. */

@@ -2,10 +2,10 @@ package dev.transientretry.spring.reactor;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.transientretry.internal.engine.AttemptScope;
+import dev.transientretry.RetryContext;
 import dev.transientretry.internal.engine.CallerContext;
-import dev.transientretry.internal.engine.CurrentAttempt;
 import dev.transientretry.internal.engine.RetrySite;
+import dev.transientretry.spi.AttemptBinding;
 import dev.transientretry.spring.aop.AnnotatedMethod;
 import dev.transientretry.spring.aop.MethodCall;
 import dev.transientretry.spring.aop.MethodDriver;
@@ -34,17 +34,17 @@ final class CoroutineDriver implements MethodDriver {
         return RetriedPublishers.mono(
                 site,
                 call.withLastArgument(() -> new AttemptContinuation(
-                        caller, CurrentAttempt.current(), site.runtime().captureContext())));
+                        caller, AttemptBinding.current(), site.runtime().captureContext())));
     }
 
     /** Spring takes only the context from the continuation that it passes on. */
     private record AttemptContinuation(
-            Continuation<?> caller, @Nullable AttemptScope frame, CallerContext context)
+            Continuation<?> caller, @Nullable RetryContext attempt, CallerContext context)
             implements Continuation<Object> {
 
         @Override
         public CoroutineContext getContext() {
-            return caller.getContext().plus(new Binding(frame, context));
+            return caller.getContext().plus(new Binding(attempt, context));
         }
 
         @Override
@@ -58,21 +58,21 @@ final class CoroutineDriver implements MethodDriver {
 
         private static final CoroutineContext.Key<Binding> KEY = new CoroutineContext.Key<>() {};
 
-        private final @Nullable AttemptScope frame;
+        private final @Nullable RetryContext attempt;
         private final CallerContext caller;
 
-        Binding(@Nullable AttemptScope frame, CallerContext caller) {
+        Binding(@Nullable RetryContext attempt, CallerContext caller) {
             super(KEY);
-            this.frame = frame;
+            this.attempt = attempt;
             this.caller = caller;
         }
 
         @Override
         public Runnable updateThreadContext(CoroutineContext context) {
             Runnable leave = caller.enter();
-            AttemptScope previous = CurrentAttempt.bind(frame);
+            RetryContext previous = AttemptBinding.bind(attempt);
             return () -> {
-                CurrentAttempt.bind(previous);
+                AttemptBinding.bind(previous);
                 leave.run();
             };
         }

@@ -2,17 +2,17 @@ package dev.transientretry.spring.reactor;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.transientretry.RetryContext;
 import dev.transientretry.Task;
 import dev.transientretry.internal.engine.AsyncDriver;
-import dev.transientretry.internal.engine.AttemptScope;
 import dev.transientretry.internal.engine.Call;
 import dev.transientretry.internal.engine.CallerContext;
-import dev.transientretry.internal.engine.CurrentAttempt;
 import dev.transientretry.internal.engine.RetrySite;
-import dev.transientretry.internal.fault.CallerTransaction;
+import dev.transientretry.internal.fault.Libraries;
 import dev.transientretry.internal.fault.Results;
-import java.util.List;
-import java.util.ServiceLoader;
+import dev.transientretry.internal.scope.AttemptScope;
+import dev.transientretry.internal.scope.CurrentAttempt;
+import dev.transientretry.spring.client.InAttempt;
 import java.util.concurrent.CancellationException;
 import org.jspecify.annotations.Nullable;
 import org.reactivestreams.Publisher;
@@ -26,11 +26,6 @@ import reactor.util.context.Context;
  * the source that answered is only passed through, so no item can arrive twice.
  */
 final class RetrySubscription extends AsyncDriver implements Subscription {
-
-    private static final List<SubscriberTransactions> TRANSACTIONS =
-            ServiceLoader.load(SubscriberTransactions.class, RetrySubscription.class.getClassLoader()).stream()
-                    .map(ServiceLoader.Provider::get)
-                    .toList();
 
     private final CoreSubscriber<Object> downstream;
     private final boolean many;
@@ -53,10 +48,8 @@ final class RetrySubscription extends AsyncDriver implements Subscription {
     static void subscribe(
             RetrySite site, Task<?, ?> task, CallerContext caller, CoreSubscriber<?> subscriber, boolean many) {
         Context context = subscriber.currentContext();
-        Call call = site.newCall(task, RetriedPublishers.frame(context));
-        call.findTransactionWith(() -> TRANSACTIONS.isEmpty()
-                ? CallerTransaction.NONE
-                : TRANSACTIONS.get(0).in(context));
+        Call call = site.newCall(task, InAttempt.of(context));
+        call.findTransactionWith(() -> Libraries.callerTransaction(context));
         CallerContext both = context.isEmpty() ? caller : caller.overlaidWith(context);
         RetrySubscription subscription = new RetrySubscription(call, both, (CoreSubscriber<Object>) subscriber, many);
         subscriber.onSubscribe(subscription);
@@ -92,14 +85,14 @@ final class RetrySubscription extends AsyncDriver implements Subscription {
 
     @Override
     protected void follow(Object publisher, RunningAttempt running) {
-        Source source = new Source(running, downstream.currentContext().put(AttemptScope.class, running.frame()));
+        Source source = new Source(running, downstream.currentContext().put(RetryContext.class, running.scope()));
         source.subscribingThread = Thread.currentThread();
-        source.frameOfThread = CurrentAttempt.bind(running.frame());
+        source.scopeOfThread = CurrentAttempt.bind(running.scope());
         try {
             ((Publisher<?>) publisher).subscribe(source);
         } finally {
             source.subscribingThread = null;
-            CurrentAttempt.bind(source.frameOfThread);
+            CurrentAttempt.bind(source.scopeOfThread);
         }
     }
 
@@ -139,7 +132,7 @@ final class RetrySubscription extends AsyncDriver implements Subscription {
         private final Context context;
         private @Nullable Subscription subscription;
         private @Nullable Thread subscribingThread;
-        private @Nullable AttemptScope frameOfThread;
+        private @Nullable AttemptScope scopeOfThread;
         private @Nullable Thread offeringThread;
         private boolean reported;
         private boolean passing;
@@ -221,7 +214,7 @@ final class RetrySubscription extends AsyncDriver implements Subscription {
                 reported = true;
                 if (Thread.currentThread().equals(subscribingThread)) {
                     // The source answered while being subscribed to, and what runs from here on is not in the attempt.
-                    CurrentAttempt.bind(frameOfThread);
+                    CurrentAttempt.bind(scopeOfThread);
                 }
                 requireNonNull(running).complete(item, failure);
             }

@@ -4,7 +4,6 @@ import dev.transientretry.RetryPolicy;
 import dev.transientretry.internal.engine.Monitor;
 import dev.transientretry.internal.engine.RetrySite;
 import dev.transientretry.spring.config.EffectivePolicy;
-import dev.transientretry.spring.config.Layer;
 import dev.transientretry.spring.config.Policies;
 import dev.transientretry.spring.mistakes.Mistakes;
 import java.util.List;
@@ -14,7 +13,7 @@ import java.util.function.BiConsumer;
 public final class ConfiguredSite {
 
     private final String policyName;
-    private final Layer overrides;
+    private final Policies.Overrides overrides;
     private final BiConsumer<EffectivePolicy, Mistakes> check;
     private final RetrySite site;
     private final List<Monitor> monitors;
@@ -22,7 +21,7 @@ public final class ConfiguredSite {
 
     ConfiguredSite(
             String policyName,
-            Layer overrides,
+            Policies.Overrides overrides,
             BiConsumer<EffectivePolicy, Mistakes> check,
             EffectivePolicy effective,
             RetrySite site,

@@ -2,19 +2,16 @@ package dev.transientretry.spring.site;
 
 import dev.transientretry.internal.engine.CallerContext;
 import dev.transientretry.internal.engine.RetryRuntime;
-import dev.transientretry.spring.config.ConfigHints;
 import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
 import org.springframework.boot.LazyInitializationExcludeFilter;
 import org.springframework.boot.autoconfigure.AutoConfiguration;
 import org.springframework.context.ApplicationContext;
 import org.springframework.context.annotation.Bean;
-import org.springframework.context.annotation.ImportRuntimeHints;
 import org.springframework.core.env.Environment;
 
 /** The policies, the {@code Retriers} bean, and the runtime that ends all waits when the context closes. */
 @AutoConfiguration
-@ImportRuntimeHints(ConfigHints.class)
 public final class RetryConfigAutoConfiguration {
 
     /** Only Spring makes one. */

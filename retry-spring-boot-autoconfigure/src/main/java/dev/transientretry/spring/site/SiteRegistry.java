@@ -10,10 +10,10 @@ import dev.transientretry.internal.engine.RetryRuntime;
 import dev.transientretry.internal.engine.RetrySite;
 import dev.transientretry.spring.Retriers;
 import dev.transientretry.spring.config.EffectivePolicy;
-import dev.transientretry.spring.config.Layer;
 import dev.transientretry.spring.config.Policies;
 import dev.transientretry.spring.config.PolicyProperties;
 import dev.transientretry.spring.config.Settings;
+import dev.transientretry.spring.config.TransientRetryProperties;
 import dev.transientretry.spring.mistakes.Mistakes;
 import dev.transientretry.spring.mistakes.StartupCheck;
 import java.util.LinkedHashMap;
@@ -44,6 +44,7 @@ public final class SiteRegistry implements Retriers, SmartInitializingSingleton 
     private final RetryRuntime runtime;
     private final RetryLog log;
     private final Settings atStart;
+    private final TransientRetryProperties global;
     private final Queue<ConfiguredSite> sites = new ConcurrentLinkedQueue<>();
     private final Map<String, Retrier> retriers = new ConcurrentHashMap<>();
 
@@ -58,11 +59,12 @@ public final class SiteRegistry implements Retriers, SmartInitializingSingleton 
         this.runtime = runtime;
         this.log = new RetryLog(runtime);
         this.atStart = Settings.read(environment);
+        this.global = atStart.global();
     }
 
-    /** The properties as they were at start-up. */
-    public Settings settings() {
-        return atStart;
+    /** The keys outside policies, as they were at start-up. */
+    public TransientRetryProperties global() {
+        return global;
     }
 
     /** The policies now in effect. They are built at the first need, since they hold the user's beans. */
@@ -84,18 +86,18 @@ public final class SiteRegistry implements Retriers, SmartInitializingSingleton 
         if (known != null) {
             return known;
         }
-        EffectivePolicy effective = atStart.enabled() ? policies().find(name) : null;
+        EffectivePolicy effective = global.enabled() ? policies().find(name) : null;
         String canonical = effective == null ? name : effective.policy().name();
-        List<SiteMonitors> watchers = watchers();
+        List<SiteMonitors> monitorSources = monitorSources();
         Retrier retrier = retriers.computeIfAbsent(canonical, unused -> {
             Mistakes mistakes = new Mistakes();
             ConfiguredSite site = create(
                     canonical,
-                    new Layer("Retriers.get(\"" + name + "\")"),
+                    new Policies.Overrides("Retriers.get(\"" + name + "\")", Map.of()),
                     RetrySite.NO_METHOD,
                     (policy, report) -> {},
                     mistakes,
-                    watchers);
+                    monitorSources);
             mistakes.throwIfAny();
             return site.site();
         });
@@ -106,28 +108,29 @@ public final class SiteRegistry implements Retriers, SmartInitializingSingleton 
     /**
      * Makes the site of an annotated method. If anything is added to {@code mistakes}, the site must not be used.
      *
-     * @param overrides the annotation's attributes; its name is the place in messages
+     * @param overrides the annotation's attributes
      * @param check what the method demands of its policy, now and at every reload
      */
     public ConfiguredSite create(
             String policyName,
-            Layer overrides,
+            Policies.Overrides overrides,
             String method,
             BiConsumer<EffectivePolicy, Mistakes> check,
             Mistakes mistakes) {
-        return create(policyName, overrides, method, check, mistakes, watchers());
+        return create(policyName, overrides, method, check, mistakes, monitorSources());
     }
 
     @Override
     public void reload() {
-        if (!atStart.enabled()) {
+        if (!global.enabled()) {
             return;
         }
         Settings settings = Settings.read(environment);
         Policies next = new Policies(settings, beans, log);
         Mistakes mistakes = new Mistakes();
         mistakes.addAll(next.mistakes());
-        if (!settings.enabled() || settings.order() != atStart.order() || settings.mode() != atStart.mode()) {
+        TransientRetryProperties now = settings.global();
+        if (!now.enabled() || now.order() != global.order() || now.mode() != global.mode()) {
             mistakes.add(
                     "transient-retry",
                     "enabled, order and mode cannot change while the application runs",
@@ -148,7 +151,7 @@ public final class SiteRegistry implements Retriers, SmartInitializingSingleton 
 
     @Override
     public void afterSingletonsInstantiated() {
-        if (atStart.enabled()) {
+        if (global.enabled()) {
             warnOfUnboundVariables(atStart);
             Mistakes mistakes = new Mistakes();
             mistakes.addAll(policies().mistakes());
@@ -159,12 +162,12 @@ public final class SiteRegistry implements Retriers, SmartInitializingSingleton 
 
     private ConfiguredSite create(
             String policyName,
-            Layer overrides,
+            Policies.Overrides overrides,
             String method,
             BiConsumer<EffectivePolicy, Mistakes> check,
             Mistakes mistakes,
-            List<SiteMonitors> watchers) {
-        if (!atStart.enabled()) {
+            List<SiteMonitors> monitorSources) {
+        if (!global.enabled()) {
             // The call still passes through a site, so that RetryContext.current() keeps working in its body.
             RetryPolicy once = RetryPolicy.builder()
                     .name(policyName)
@@ -182,8 +185,8 @@ public final class SiteRegistry implements Retriers, SmartInitializingSingleton 
         check.accept(effective, mistakes);
         RetrySite site = new RetrySite(effective.policy(), method, runtime);
         List<Monitor> monitors = mistakes.isEmpty()
-                ? watchers.stream()
-                        .map(watcher -> watcher.monitor(site))
+                ? monitorSources.stream()
+                        .map(source -> source.monitor(site))
                         .filter(Objects::nonNull)
                         .toList()
                 : List.of();
@@ -202,7 +205,7 @@ public final class SiteRegistry implements Retriers, SmartInitializingSingleton 
         return configured;
     }
 
-    private List<SiteMonitors> watchers() {
+    private List<SiteMonitors> monitorSources() {
         return beans.getBeanProvider(SiteMonitors.class).orderedStream().toList();
     }
 

@@ -10,6 +10,7 @@ import dev.transientretry.spring.durable.boot.DurableRetryAutoConfiguration;
 import dev.transientretry.spring.metrics.RetryMetricsAutoConfiguration;
 import dev.transientretry.spring.site.RetryConfigAutoConfiguration;
 import dev.transientretry.spring.testing.PostgresServer;
+import dev.transientretry.spring.watch.RetryWatchAutoConfiguration;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
 import java.nio.file.Path;
@@ -30,6 +31,7 @@ public final class Apps {
         RetryConfigAutoConfiguration.class,
         RetryAopAutoConfiguration.class,
         RetryMetricsAutoConfiguration.class,
+        RetryWatchAutoConfiguration.class,
         DurableRetryAutoConfiguration.class
     };
 

@@ -1,8 +1,8 @@
 package dev.transientretry.spring.http;
 
-import static dev.transientretry.spring.http.FaultServer.OK;
-import static dev.transientretry.spring.http.FaultServer.RESET;
-import static dev.transientretry.spring.http.FaultServer.status;
+import static dev.transientretry.spring.testing.FaultServer.OK;
+import static dev.transientretry.spring.testing.FaultServer.RESET;
+import static dev.transientretry.spring.testing.FaultServer.status;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -10,8 +10,9 @@ import dev.transientretry.RetryContext;
 import dev.transientretry.spring.Retriers;
 import dev.transientretry.spring.TransientRetry;
 import dev.transientretry.spring.aop.RetryAopAutoConfiguration;
-import dev.transientretry.spring.http.FaultServer.Received;
 import dev.transientretry.spring.site.RetryConfigAutoConfiguration;
+import dev.transientretry.spring.testing.FaultServer;
+import dev.transientretry.spring.testing.FaultServer.Received;
 import dev.transientretry.test.VirtualTime;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.api.Test;

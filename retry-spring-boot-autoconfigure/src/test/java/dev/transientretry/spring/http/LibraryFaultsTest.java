@@ -7,6 +7,7 @@ import static org.awaitility.Awaitility.await;
 import dev.transientretry.Fault;
 import dev.transientretry.Task;
 import dev.transientretry.internal.fault.BuiltInFaults;
+import dev.transientretry.spring.testing.FaultServer;
 import io.github.resilience4j.circuitbreaker.CircuitBreaker;
 import java.io.IOException;
 import java.net.ConnectException;

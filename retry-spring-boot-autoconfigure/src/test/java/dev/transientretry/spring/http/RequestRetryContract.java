@@ -1,9 +1,9 @@
 package dev.transientretry.spring.http;
 
-import static dev.transientretry.spring.http.FaultServer.OK;
-import static dev.transientretry.spring.http.FaultServer.RESET;
-import static dev.transientretry.spring.http.FaultServer.body;
-import static dev.transientretry.spring.http.FaultServer.status;
+import static dev.transientretry.spring.testing.FaultServer.OK;
+import static dev.transientretry.spring.testing.FaultServer.RESET;
+import static dev.transientretry.spring.testing.FaultServer.body;
+import static dev.transientretry.spring.testing.FaultServer.status;
 import static java.time.Duration.ofMillis;
 import static java.time.Duration.ofMinutes;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -15,10 +15,11 @@ import static org.springframework.http.HttpMethod.POST;
 import dev.transientretry.Retrier;
 import dev.transientretry.RetryContext;
 import dev.transientretry.RetryPolicy;
-import dev.transientretry.internal.engine.CurrentAttempt;
 import dev.transientretry.internal.engine.RetrySite;
-import dev.transientretry.spring.http.FaultServer.Received;
-import dev.transientretry.spring.http.FaultServer.Reply;
+import dev.transientretry.internal.scope.CurrentAttempt;
+import dev.transientretry.spring.testing.FaultServer;
+import dev.transientretry.spring.testing.FaultServer.Received;
+import dev.transientretry.spring.testing.FaultServer.Reply;
 import java.io.IOException;
 import java.net.ConnectException;
 import java.net.Socket;
@@ -317,7 +318,7 @@ abstract class RequestRetryContract {
     @Test
     void aRefreshIsNoEvidenceAgainstTheEnclosingCall() throws IOException {
         AtomicReference<Object> seen = new AtomicReference<>("the hook did not run");
-        refreshTokens(() -> seen.set(CurrentAttempt.current()));
+        refreshTokens(() -> seen.set(CurrentAttempt.get()));
         serve(this::checkToken);
         assertThat(new Calls().run(() -> send(GET))).isEqualTo("success after 1");
         assertThat(seen).hasValue(null);

@@ -1,13 +1,14 @@
 package dev.transientretry.spring.http;
 
-import static dev.transientretry.spring.http.FaultServer.OK;
-import static dev.transientretry.spring.http.FaultServer.status;
+import static dev.transientretry.spring.testing.FaultServer.OK;
+import static dev.transientretry.spring.testing.FaultServer.status;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.transientretry.Retrier;
-import dev.transientretry.spring.http.FaultServer.Received;
+import dev.transientretry.spring.testing.FaultServer;
+import dev.transientretry.spring.testing.FaultServer.Received;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.util.ArrayList;

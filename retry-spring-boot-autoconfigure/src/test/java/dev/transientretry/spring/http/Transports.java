@@ -1,5 +1,6 @@
 package dev.transientretry.spring.http;
 
+import dev.transientretry.spring.watch.RetryWatchAutoConfiguration;
 import io.netty.resolver.DefaultAddressResolverGroup;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -73,6 +74,7 @@ final class Transports implements AutoCloseable {
                         RestClientAutoConfiguration.class,
                         RestTemplateAutoConfiguration.class,
                         WebClientAutoConfiguration.class,
+                        RetryWatchAutoConfiguration.class,
                         RetryHttpAutoConfiguration.class));
     }
 

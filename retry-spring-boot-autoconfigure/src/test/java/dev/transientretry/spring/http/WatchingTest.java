@@ -1,8 +1,9 @@
 package dev.transientretry.spring.http;
 
-import static dev.transientretry.spring.http.FaultServer.OK;
-import static dev.transientretry.spring.http.FaultServer.RESET;
-import static dev.transientretry.spring.http.FaultServer.status;
+import static dev.transientretry.spring.testing.FaultServer.EMPTY;
+import static dev.transientretry.spring.testing.FaultServer.OK;
+import static dev.transientretry.spring.testing.FaultServer.RESET;
+import static dev.transientretry.spring.testing.FaultServer.status;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -10,14 +11,18 @@ import dev.transientretry.RetryContext;
 import dev.transientretry.RetryListener;
 import dev.transientretry.Task;
 import dev.transientretry.internal.engine.RetrySite;
+import dev.transientretry.spring.Apps;
 import dev.transientretry.spring.TransientRetry;
 import dev.transientretry.spring.aop.RetryAopAutoConfiguration;
-import dev.transientretry.spring.http.FaultServer.Received;
-import dev.transientretry.spring.http.FaultServer.Reply;
 import dev.transientretry.spring.reactor.RetriedPublishers;
 import dev.transientretry.spring.reactor.RetryReactorAutoConfiguration;
 import dev.transientretry.spring.site.RetryConfigAutoConfiguration;
+import dev.transientretry.spring.testing.FaultServer;
+import dev.transientretry.spring.testing.FaultServer.Received;
+import dev.transientretry.spring.testing.FaultServer.Reply;
 import dev.transientretry.spring.testing.RetryWarnings;
+import dev.transientretry.spring.watch.RetryWatchAutoConfiguration;
+import dev.transientretry.spring.watch.Watchers;
 import dev.transientretry.test.VirtualTime;
 import io.micrometer.core.instrument.observation.DefaultMeterObservationHandler;
 import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
@@ -37,7 +42,10 @@ import java.util.Map;
 import java.util.UUID;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executor;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Function;
 import java.util.function.Supplier;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
@@ -51,9 +59,12 @@ import org.springframework.boot.test.context.runner.ApplicationContextRunner;
 import org.springframework.context.ApplicationContext;
 import org.springframework.context.annotation.Configuration;
 import org.springframework.core.io.InputStreamResource;
+import org.springframework.dao.CannotAcquireLockException;
+import org.springframework.http.HttpMethod;
 import org.springframework.http.HttpStatus;
 import org.springframework.http.ResponseEntity;
 import org.springframework.http.client.JdkClientHttpRequestFactory;
+import org.springframework.http.client.SimpleClientHttpRequestFactory;
 import org.springframework.web.client.RestClient;
 import org.springframework.web.client.RestTemplate;
 import org.springframework.web.reactive.function.client.ClientRequest;
@@ -188,27 +199,112 @@ class WatchingTest {
     }
 
     @Test
-    void withObservationsSwitchedOffAPostIsNeverRepeatedAndAGetStillIs() {
+    void watchingDoesNotDependOnObservations() {
         ObservationRegistry registry = ObservationRegistry.create();
         registry.observationConfig().observationPredicate((name, context) -> false);
+
         observedBy(registry).run(context -> {
             RestClient client = restClient(context).build();
-            serve(status(500));
-            assertThat(calls.run(() -> post(client, "none"))).isEqualTo("unsafe after 1");
-            assertThat(calls.run(() -> client.get().uri(server.url()).retrieve().toBodilessEntity()))
-                    .isEqualTo("exhausted after 3");
+            RestTemplate template = context.getBean(RestTemplateBuilder.class)
+                    .requestFactory(JdkClientHttpRequestFactory::new)
+                    .build();
+            for (Task<?, ?> post : List.<Task<?, ?>>of(
+                    () -> post(client, "none"), () -> template.postForLocation(server.url(), "charge"))) {
+                serve(status(429), status(500));
+                assertThat(calls.run(post)).isEqualTo("unsafe after 2");
+            }
         });
+    }
+
+    @Test
+    void aTemplateKeepsTheClassOfItsFactoryAndIsStillWatchedWhenThatIsReplaced() {
+        application.withBean(RestTemplate.class, RestTemplate::new).run(context -> {
+            RestTemplate template = context.getBean(RestTemplate.class);
+            assertThat(template.getRequestFactory()).isInstanceOf(SimpleClientHttpRequestFactory.class);
+
+            template.setRequestFactory(new JdkClientHttpRequestFactory());
+            serve(status(429), status(429), status(500));
+
+            assertThat(calls.run(() -> template.postForLocation(server.url(), "charge")))
+                    .isEqualTo("unsafe after 3");
+        });
+    }
+
+    @Test
+    void aPostThatAnInterceptorNeverPassedOnIsNoEvidence() {
+        application.run(context -> {
+            serve(OK);
+            RestClient client = restClient(context)
+                    .requestInterceptor((request, body, execution) -> {
+                        if (RetryContext.current().attempt() == 1) {
+                            throw new CannotAcquireLockException("the token table is locked");
+                        }
+                        return execution.execute(request, body);
+                    })
+                    .build();
+
+            assertThat(calls.run(() -> post(client, "none"))).isEqualTo("success_after_retry after 2");
+            assertThat(server.methods()).containsExactly("POST");
+        });
+    }
+
+    @Test
+    void aPostThatIsChainedToAFutureOfTheJdksClientIsSeenOnAnyThread() {
+        application.withBean(HttpClient.class, HttpClient::newHttpClient).run(context -> {
+            HttpClient client = context.getBean(HttpClient.class);
+            Function<String, CompletableFuture<HttpResponse<Void>>> send = method -> client.sendAsync(
+                    HttpRequest.newBuilder(URI.create(server.url()))
+                            .method(method, HttpRequest.BodyPublishers.noBody())
+                            .build(),
+                    HttpResponse.BodyHandlers.discarding());
+            Executor later = CompletableFuture.delayedExecutor(5, TimeUnit.MILLISECONDS);
+            List<Supplier<CompletableFuture<HttpResponse<Void>>>> chains = List.of(
+                    () -> send.apply("GET").thenCompose(quote -> send.apply("POST")),
+                    () -> send.apply("GET").thenComposeAsync(quote -> send.apply("POST")),
+                    () -> send.apply("GET").thenComposeAsync(quote -> send.apply("POST"), later),
+                    () -> send.apply("GET")
+                            .thenCompose(quote -> CompletableFuture.supplyAsync(() -> 1, later))
+                            .thenCompose(one -> send.apply("POST")));
+
+            for (Supplier<CompletableFuture<HttpResponse<Void>>> chain : chains) {
+                serve(OK, EMPTY);
+                assertThatThrownBy(calls.retrier.callAsync(chain::get)::join).hasCauseInstanceOf(IOException.class);
+                assertThat(server.methods()).containsExactly("GET", "POST");
+
+                serve(OK, EMPTY);
+                assertThat(calls.run(() -> chain.get().join())).isEqualTo("unsafe after 1");
+            }
+        });
+    }
+
+    @Test
+    void aKeyTurnsOffOneWatcherAndAMisspeltOneIsAMistake() {
+        ApplicationContextRunner both = application
+                .withBean(RestTemplate.class, RestTemplate::new)
+                .withBean(WebClient.class, WebClient::create);
+
+        both.withPropertyValues("transient-retry.watchers.disabled=rest-client").run(context -> {
+            assertThat(context.getBean(Watchers.class).watched())
+                    .containsKey("web-client")
+                    .doesNotContainKey("rest-client");
+            assertThat(context.getBean(RestTemplate.class).getClientHttpRequestInitializers())
+                    .isEmpty();
+        });
+        Apps.real()
+                .withPropertyValues("transient-retry.watchers.disabled=restclint")
+                .run(context -> assertThat(context).getFailure().hasMessageContaining("Did you mean rest-client?"));
     }
 
     @Test
     void watchingNeverBecomesTheCurrentObservation() {
         application.run(context -> {
             serve(OK);
-            RestClient client = restClient(context).build();
-            Object current = calls.retrier.call(() -> client.post()
-                    .uri(server.url())
-                    .exchange(
-                            (request, response) -> ObservationRegistry.create().getCurrentObservation()));
+            RestTemplate template = context.getBean(RestTemplateBuilder.class).build();
+            Object current = calls.retrier.call(() -> template.execute(
+                    server.url(),
+                    HttpMethod.POST,
+                    null,
+                    response -> ObservationRegistry.create().getCurrentObservation()));
             assertThat(current).isNull();
         });
     }
@@ -366,8 +462,9 @@ class WatchingTest {
     void theApplicationStartsWithNoHttpClientAtAll() {
         new ApplicationContextRunner()
                 .withClassLoader(new FilteredClassLoader("org.springframework.web", "okhttp3", "feign"))
-                .withConfiguration(AutoConfigurations.of(RetryHttpAutoConfiguration.class))
-                .run(context -> assertThat(context).hasNotFailed().doesNotHaveBean(RestClientBeans.class));
+                .withConfiguration(
+                        AutoConfigurations.of(RetryWatchAutoConfiguration.class, RetryHttpAutoConfiguration.class))
+                .run(context -> assertThat(context).hasNotFailed().doesNotHaveBean(FeignWatcher.class));
     }
 
     private void assertSeen(Task<?, ?> post) {

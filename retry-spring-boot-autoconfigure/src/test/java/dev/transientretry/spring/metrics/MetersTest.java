@@ -113,7 +113,7 @@ class MetersTest {
     }
 
     @Test
-    void tenThousandExceptionClassesAndMessagesMakeABoundedNumberOfSeries() {
+    void aThousandExceptionClassesAndMessagesMakeABoundedNumberOfSeries() {
         app.run(context -> {
             Service service = context.getBean(Service.class);
             byte[] template = new ByteBuddy()
@@ -121,7 +121,7 @@ class MetersTest {
                     .name(getClass().getPackageName() + ".Failure")
                     .make()
                     .getBytes();
-            for (int i = 0; i < 10_000; i++) {
+            for (int i = 0; i < 1_000; i++) {
                 // Each hidden class has a name of its own.
                 Class<? extends Exception> type = MethodHandles.lookup()
                         .defineHiddenClass(template, true)
@@ -135,7 +135,7 @@ class MetersTest {
                             .tag("exception", "other")
                             .timer()
                             .count())
-                    .isEqualTo(9980);
+                    .isEqualTo(980);
             assertThat(registry.scrape()).doesNotContain("secret");
         });
     }

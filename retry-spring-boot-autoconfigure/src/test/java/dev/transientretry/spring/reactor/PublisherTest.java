@@ -10,7 +10,7 @@ import dev.transientretry.Outcome;
 import dev.transientretry.Retrier;
 import dev.transientretry.RetryContext;
 import dev.transientretry.RetryPolicy;
-import dev.transientretry.internal.engine.CurrentAttempt;
+import dev.transientretry.internal.scope.CurrentAttempt;
 import dev.transientretry.spring.Apps;
 import dev.transientretry.spring.TransientRetry;
 import dev.transientretry.spring.site.SiteRegistry;
@@ -180,10 +180,10 @@ class PublisherTest {
             }
             IntStream.range(0, 100)
                     .forEach(i -> assertThat(service.mono(() -> Mono.just(Apps.succeedOn(3) + " " + MDC.get("request")
-                                            + " " + CurrentAttempt.current().remaining()))
+                                            + " " + CurrentAttempt.get().remaining()))
                                     .block())
                             .isEqualTo("3 null Optional.empty"));
-            assertThat(CurrentAttempt.current()).isNull();
+            assertThat(CurrentAttempt.get()).isNull();
         });
     }
 

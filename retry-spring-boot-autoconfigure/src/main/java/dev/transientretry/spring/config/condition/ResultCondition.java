@@ -1,6 +1,5 @@
 package dev.transientretry.spring.config.condition;
 
-import dev.transientretry.spring.config.Parsers;
 import dev.transientretry.spring.mistakes.BadValue;
 import java.util.ArrayList;
 import java.util.List;
@@ -48,15 +47,13 @@ public final class ResultCondition implements Predicate<@Nullable Object> {
         this.expression = expression;
     }
 
-    public static @Nullable ResultCondition parse(String text) {
+    public static ResultCondition parse(String text) {
         if (text.isBlank()) {
             throw new BadValue(
                     "the condition is empty",
                     "An unquoted # starts a YAML comment: put the condition in quotes. Write none to clear it.");
         }
-        if (Parsers.name(text) == null) {
-            return null;
-        }
+
         Matcher template = TEMPLATE.matcher(text);
         try {
             SpelExpression expression =

@@ -1,5 +1,6 @@
 package dev.transientretry.spring.durable.admission;
 
+import dev.transientretry.spi.Effect;
 import dev.transientretry.spring.config.PolicyProperties.Durable;
 import dev.transientretry.spring.config.PolicyProperties.WhenFull;
 import dev.transientretry.spring.durable.admission.JoinedTransaction.Ending;
@@ -41,7 +42,10 @@ final class Admission {
             throw new UnfitException(
                     "its policy already has " + limits.maxStored() + " stored calls (durable.max-stored)");
         }
+        // Run again, the attempt around this call would store it a second time, under another key.
+        Effect.Transaction stored = new Effect.Transaction();
         try {
+            stored.add(Effect.begin("a call that was stored for later"));
             dropped = transaction != null
                     ? transaction.run(this::write)
                     : reserved
@@ -57,7 +61,13 @@ final class Admission {
                 table.database().run(H2::flush);
             }
         } else {
-            transaction.whenEnded(ending -> follow(transaction, ending));
+            transaction.whenEnded(ending -> {
+                if (ending == Ending.ROLLED_BACK) {
+                    // A commit of unknown outcome is evidence of its own.
+                    stored.rolledBack();
+                }
+                follow(transaction, ending);
+            });
         }
     }
 

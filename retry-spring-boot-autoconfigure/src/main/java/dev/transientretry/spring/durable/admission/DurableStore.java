@@ -1,7 +1,6 @@
 package dev.transientretry.spring.durable.admission;
 
 import dev.transientretry.Attempt;
-import dev.transientretry.Outcome;
 import dev.transientretry.internal.engine.Call;
 import dev.transientretry.internal.engine.Decision;
 import dev.transientretry.spring.aop.AnnotatedMethod;
@@ -104,7 +103,7 @@ public final class DurableStore implements CallStore {
         codec.read(arguments);
         Instant now = Instant.now();
         Attempt last = call.lastAttempt();
-        String key = call.frame().idempotencyKey();
+        String key = call.scope().idempotencyKey();
 
         CallRecord stored = new CallRecord(
                 call.policy().name(),
@@ -114,10 +113,9 @@ public final class DurableStore implements CallStore {
                 traces.capture(),
                 new Progress(call.attempts(), 0, now, last.summary()));
         Decision next = pacing.first(method, last);
-        if (next.outcome() == Outcome.TIMEOUT) {
-            // No replay may come sooner than the server asked, nor later than the schedule allows.
-            Replayer.warnOfDeadLetter(log, key, stored.asDeadLetter(last.summary()), Outcome.TIMEOUT.label(), null);
-            return new CallTable.Row(key, stored.asDeadLetter(last.summary()), now, now, Outcome.TIMEOUT.label());
+        if (!next.goesOn()) {
+            Replayer.warnOfDeadLetter(log, key, stored.asDeadLetter(last.summary()), next.reason(), null);
+            return new CallTable.Row(key, stored.asDeadLetter(last.summary()), now, now, next.reason());
         }
         return new CallTable.Row(key, stored, now, now.plusNanos(next.waitNanos()), null);
     }

@@ -21,7 +21,6 @@ import dev.transientretry.spring.durable.store.CallsInTable;
 import dev.transientretry.spring.durable.store.Database;
 import dev.transientretry.spring.durable.store.Storage;
 import dev.transientretry.spring.durable.store.StoreLog;
-import dev.transientretry.spring.durable.store.StoreSettings;
 import dev.transientretry.spring.mistakes.Mistakes;
 import dev.transientretry.spring.mistakes.StartupCheck;
 import dev.transientretry.spring.site.SiteRegistry;
@@ -61,7 +60,7 @@ public final class DurableRetryAutoConfiguration {
     Storage transientRetryStorage(
             ConfigurableListableBeanFactory beans, SiteRegistry sites, ObjectProvider<Backlog.Watcher> watchers) {
         Backlog backlog = new Backlog((policy, tally) -> watchers.forEach(watcher -> watcher.watch(policy, tally)));
-        return new Storage(beans, StoreSettings.read(sites.settings(), new Mistakes()), backlog);
+        return new Storage(beans, sites.global().store(), backlog);
     }
 
     /** Flyway and Liquibase go first: they may create the table, and they refuse a schema that is not empty. */
@@ -75,7 +74,7 @@ public final class DurableRetryAutoConfiguration {
     @Bean
     StartupCheck transientRetryStoreChecks(SiteRegistry sites, Storage storage) {
         return mistakes -> {
-            StoreSettings.read(sites.settings(), mistakes);
+
             // A lazy bean may hide its durable methods behind an interface, and their calls must still be replayed.
             boolean declared = sites.policies().all().values().stream()
                     .anyMatch(policy -> policy.durable().enabled());
@@ -86,8 +85,8 @@ public final class DurableRetryAutoConfiguration {
     }
 
     @Bean
-    StoreLog transientRetryStoreLog() {
-        return new StoreLog();
+    StoreLog transientRetryStoreLog(RetryRuntime runtime) {
+        return new StoreLog(runtime);
     }
 
     @Bean

@@ -73,7 +73,6 @@ public final class ReplayScheduler implements SmartLifecycle {
         } finally {
             changes.unlock();
         }
-        log.flush(true);
     }
 
     @Override
@@ -139,7 +138,6 @@ public final class ReplayScheduler implements SmartLifecycle {
         } catch (RuntimeException failure) {
             log.warn("The stored calls could not be counted", StoreLog.summary(failure), failure);
         }
-        log.flush(false);
     }
 
     private static ThreadPoolExecutor pool(String job, int size) {

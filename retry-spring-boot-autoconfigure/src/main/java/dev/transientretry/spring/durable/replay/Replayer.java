@@ -7,7 +7,6 @@ import com.github.kagkarlsson.scheduler.task.ExecutionOperations;
 import com.github.kagkarlsson.scheduler.task.helper.CustomTask;
 import com.github.kagkarlsson.scheduler.task.helper.Tasks;
 import dev.transientretry.Attempt;
-import dev.transientretry.Outcome;
 import dev.transientretry.internal.engine.Call;
 import dev.transientretry.internal.engine.Decision;
 import dev.transientretry.spring.durable.format.CallRecord;
@@ -25,9 +24,6 @@ import org.jspecify.annotations.Nullable;
 
 /** The task that db-scheduler runs: one attempt of a stored call, and then what the decision says. */
 public final class Replayer {
-
-    /** A call whose replays end this often in a row without a decision may be what brings its nodes down. */
-    public static final int MOST_SETBACKS = 10;
 
     private final Storage storage;
     private final Resolver resolver;
@@ -88,24 +84,24 @@ public final class Replayer {
         Instant since = Objects.requireNonNullElseGet(before.since(), Instant::now);
         Call call = pacing.site(resolved.method()).newCall(resolved.attempt(), null);
         Duration age = Duration.between(since, Instant.now());
-        Decision decision =
+        Decision proposed =
                 traces.inSpan(stored, call, () -> call.replay(before.attempts(), before.replays(), stored.key(), age));
         Attempt attempt = call.lastAttempt();
-        Outcome outcome = decision.outcome();
-        if (outcome != null && outcome.isSuccess()) {
+        Decision decision = closing.getAsBoolean() ? proposed.duringShutdown() : proposed;
+        if (decision.succeeded()) {
             return (done, row) -> {
                 row.remove();
                 storage.backlog().of(stored.policy()).add(-1, 0);
             };
         }
-        // A shutdown makes calls fail in ways that say nothing about them, so such an attempt costs the call nothing.
-        boolean excused = outcome != null && closing.getAsBoolean();
-        CallRecord next = stored.with(
-                new Progress(attempt.number(), before.replays() + (excused ? 0 : 1), since, attempt.summary()));
-        if (outcome == null || excused) {
+
+        CallRecord next = stored.with(new Progress(
+                attempt.number(), before.replays() + (decision.counts() ? 1 : 0), since, attempt.summary()));
+        if (decision.goesOn()) {
             return (done, row) -> row.reschedule(done, Instant.now().plusNanos(decision.waitNanos()), next.write());
         }
-        return (done, row) -> bury(execution, next.asDeadLetter(attempt.summary()), outcome.label(), attempt.failure());
+        return (done, row) ->
+                bury(execution, next.asDeadLetter(attempt.summary()), decision.reason(), attempt.failure());
     }
 
     /** Follows a replay that came to no decision: its node died, or its bean could not be made. */
@@ -113,7 +109,7 @@ public final class Replayer {
         Execution execution = failed.getExecution();
         Throwable cause = failed.getCause().orElse(null);
         String what = cause == null ? "its node stopped answering" : StoreLog.summary(cause);
-        if (execution.consecutiveFailures + 1 >= MOST_SETBACKS) {
+        if (!Decision.survives(execution.consecutiveFailures + 1)) {
             bury(execution, "crashed", what, cause);
         } else {
             row.reschedule(failed, Instant.now().plus(pause));

@@ -96,8 +96,8 @@ public final class Schema {
             // An index lives in its table's schema, and its name takes none.
             return new ClassPathResource(SCRIPT, Schema.class.getClassLoader())
                     .getContentAsString(UTF_8)
-                    .replaceAll(StoreSettings.DEFAULT_TABLE + "(?=_\\w+ on )", StringUtils.unqualify(table))
-                    .replaceAll(StoreSettings.DEFAULT_TABLE + "(?= \\()", table);
+                    .replaceAll(StoreProperties.DEFAULT_TABLE + "(?=_\\w+ on )", StringUtils.unqualify(table))
+                    .replaceAll(StoreProperties.DEFAULT_TABLE + "(?= \\()", table);
         } catch (IOException unreadable) {
             throw new UncheckedIOException(unreadable);
         }

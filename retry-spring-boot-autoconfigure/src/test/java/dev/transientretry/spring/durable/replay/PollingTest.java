@@ -14,7 +14,6 @@ import dev.transientretry.spring.durable.format.CallRecord;
 import dev.transientretry.spring.durable.store.CallTable;
 import dev.transientretry.spring.durable.store.Database;
 import dev.transientretry.spring.durable.store.Schema;
-import dev.transientretry.spring.durable.store.StoreSettings;
 import dev.transientretry.spring.mistakes.Mistakes;
 import java.time.Instant;
 import java.util.List;
@@ -34,7 +33,8 @@ class PollingTest {
     @Test
     void pollsDoNotPileUpCallsInMemoryWhileEveryThreadHangs() {
         Database database = new Database(new DriverManagerDataSource("jdbc:h2:mem:polling;DB_CLOSE_DELAY=-1"));
-        StoreProperties settings = StoreSettings.read(Settings.read(new StandardEnvironment()), new Mistakes());
+        StoreProperties settings =
+                Settings.read(new StandardEnvironment()).global().store();
         CallTable table = new Schema(database, settings).prepare(new Mistakes());
         CallRecord call = new CallRecord(
                 "it's",

@@ -1,0 +1,19 @@
+package dev.transientretry.internal.engine;
+
+import org.jspecify.annotations.Nullable;
+
+/**
+ * How one run of a task came out, before anything has judged it.
+ *
+ * @param interruptedByTimeout whether a timeout interrupted the task, which may have made it throw
+ */
+record AttemptResult(@Nullable Object value, @Nullable Throwable failure, boolean interruptedByTimeout) {
+
+    AttemptResult(@Nullable Object value, @Nullable Throwable failure) {
+        this(value, failure, false);
+    }
+
+    static AttemptResult failed(Throwable failure) {
+        return new AttemptResult(null, failure);
+    }
+}

@@ -1,0 +1,31 @@
+package dev.transientretry.internal.fault;
+
+import dev.transientretry.spi.CallerTransaction;
+import dev.transientretry.spi.Library;
+import java.util.List;
+import java.util.Objects;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/** The supported libraries that are on the class path, so that a hand-built policy knows as much as a configured one. */
+public final class Libraries {
+
+    private static final List<Library> PRESENT =
+            Library.all().stream().filter(Library::isPresent).toList();
+    private static final List<CallerTransaction.Finder> FINDERS = each(Library::transactionFinder);
+
+    private Libraries() {}
+
+    /** The state of the transaction in a subscriber's Reactor context or, for null, on this thread. */
+    public static CallerTransaction callerTransaction(@Nullable Object subscriberContext) {
+        CallerTransaction state = CallerTransaction.NONE;
+        for (int i = 0; state == CallerTransaction.NONE && i < FINDERS.size(); i++) {
+            state = FINDERS.get(i).find(subscriberContext);
+        }
+        return state;
+    }
+
+    static <T> List<T> each(Function<Library, @Nullable T> part) {
+        return PRESENT.stream().map(part).filter(Objects::nonNull).toList();
+    }
+}

@@ -1,0 +1,183 @@
+package dev.transientretry.internal.scope;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.transientretry.RetryClock;
+import dev.transientretry.RetryContext;
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.VarHandle;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.UUID;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One attempt, as the code inside it sees it. Scopes chain to the enclosing attempt, and effects and deadlines travel along
+ * that chain. Thread-safe, since an attempt may spread over threads.
+ */
+public final class AttemptScope implements RetryContext {
+
+    /** A time limit that is never reached. */
+    public static final long NO_LIMIT = Long.MAX_VALUE;
+
+    private static final VarHandle KEY = Handles.field(MethodHandles.lookup(), "key", String.class);
+    private static final VarHandle LOG = Handles.field(MethodHandles.lookup(), "log", EffectLog.class);
+    private static final VarHandle ENDED = Handles.field(MethodHandles.lookup(), "ended", boolean.class);
+
+    private final @Nullable AttemptScope parent;
+
+    /** Whether the call is declared idempotent, so that its effects are no evidence for the calls around it. */
+    private final boolean idempotent;
+
+    /** The first attempt of the same call, which holds the key; null in that attempt. */
+    private final @Nullable AttemptScope first;
+
+    private final int attempt;
+    private final RetryClock clock;
+    private final long start;
+    private final long limit;
+
+    private volatile @Nullable String key;
+    private volatile @Nullable EffectLog log;
+    private volatile boolean ended;
+
+    /** Set and read on the attempt's own thread. */
+    @Nullable
+    TimeoutInterrupt interrupt;
+
+    public AttemptScope(
+            @Nullable AttemptScope parent,
+            @Nullable AttemptScope previous,
+            boolean idempotent,
+            int attempt,
+            RetryClock clock,
+            long start,
+            long limit) {
+        this.parent = parent;
+        this.first = previous == null || previous.first == null ? previous : previous.first;
+        this.idempotent = idempotent;
+        this.attempt = attempt;
+        this.clock = clock;
+        this.start = start;
+        this.limit = limit;
+    }
+
+    /** Stands for the attempts that a stored call made before, so that later ones carry its key. */
+    public static AttemptScope ofStoredCall(int attempts, String key) {
+        AttemptScope scope = new AttemptScope(null, null, true, attempts, RetryClock.SYSTEM, 0, NO_LIMIT);
+        scope.key = key;
+        return scope;
+    }
+
+    @Override
+    public int attempt() {
+        return attempt;
+    }
+
+    @Override
+    public Optional<Duration> remaining() {
+        long nanos = remainingNanos();
+        return nanos == NO_LIMIT ? Optional.empty() : Optional.of(Duration.ofNanos(Math.max(0, nanos)));
+    }
+
+    @Override
+    public String idempotencyKey() {
+        if (first != null) {
+            return first.idempotencyKey();
+        }
+        if (key == null) {
+            KEY.compareAndSet(this, null, UUID.randomUUID().toString());
+        }
+        return requireNonNull(key);
+    }
+
+    /** The scope behind a context; null for none, or for a context of someone else's making. */
+    public static @Nullable AttemptScope of(@Nullable RetryContext context) {
+        return context instanceof AttemptScope scope ? scope : null;
+    }
+
+    /** The attempt that this one's call was made in. */
+    public @Nullable AttemptScope parent() {
+        return parent;
+    }
+
+    /** The logs of the attempts that would repeat an effect with this key, were they run again. */
+    public List<EffectLog> logsFor(@Nullable String idempotencyKey) {
+        List<EffectLog> logs = new ArrayList<>(2);
+        for (AttemptScope scope = this; scope != null; scope = scope.parent) {
+            // A call's own key protects that call alone: run again from outside, it would get another key.
+            if (!scope.isProtectedBy(idempotencyKey)) {
+                logs.add(scope.log());
+                if (scope.idempotent) {
+                    break;
+                }
+            }
+        }
+        return logs;
+    }
+
+    /** Notes, here and in the enclosing attempts, that a watcher saw the operation behind this failure or response. */
+    public void explained(Object failureOrResponse) {
+        for (AttemptScope scope = this; scope != null; scope = scope.parent) {
+            scope.log().explained(failureOrResponse);
+        }
+    }
+
+    /** Whether this attempt is running within the other one. */
+    public boolean isInside(AttemptScope other) {
+        return !ended && parent != null && (parent.equals(other) || parent.isInside(other));
+    }
+
+    /**
+     * This attempt or the nearest enclosing one that is still running. Work that outlives an attempt is not in it, unless the
+     * attempt is being retried and that work's effects are to be refused.
+     */
+    public @Nullable AttemptScope running() {
+        AttemptScope scope = this;
+        while (scope != null && scope.ended && !scope.isClosed()) {
+            scope = scope.parent;
+        }
+        return scope;
+    }
+
+    public void end() {
+        ENDED.setRelease(this, true);
+    }
+
+    long remainingNanos() {
+        long own = limit == NO_LIMIT ? NO_LIMIT : limit - (clock.nanoTime() - start);
+        return Math.min(own, remainingIn(parent));
+    }
+
+    /** The time that an enclosing attempt leaves to the calls inside it. */
+    public static long remainingIn(@Nullable AttemptScope enclosing) {
+        AttemptScope running = enclosing == null ? null : enclosing.running();
+        return running == null ? NO_LIMIT : running.remainingNanos();
+    }
+
+    /** Null while nothing has been noted, which is the usual case. */
+    public @Nullable EffectLog logIfAny() {
+        return log;
+    }
+
+    public EffectLog log() {
+        if (log == null) {
+            LOG.compareAndSet(this, null, new EffectLog());
+        }
+        return requireNonNull(log);
+    }
+
+    private boolean isClosed() {
+        EffectLog left = log;
+        return left != null && left.isClosed();
+    }
+
+    /** The key of an enclosing call stays the same for all attempts of this one, too. */
+    private boolean isProtectedBy(@Nullable String header) {
+        String own = first == null ? key : first.key;
+        return header != null
+                && ((own != null && header.contains(own)) || (parent != null && parent.isProtectedBy(header)));
+    }
+}

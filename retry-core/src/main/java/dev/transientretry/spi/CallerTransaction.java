@@ -1,0 +1,25 @@
+package dev.transientretry.spi;
+
+import org.jspecify.annotations.Nullable;
+
+/** The state of a transaction that began outside the retried call. */
+public enum CallerTransaction {
+    /** There is none. */
+    NONE,
+    /** It can still commit. */
+    ACTIVE,
+    /** It can only roll back. */
+    ROLLBACK_ONLY;
+
+    /** Finds the transaction that a caller has open. */
+    @FunctionalInterface
+    public interface Finder {
+
+        /**
+         * The state of the caller's transaction.
+         *
+         * @param subscriberContext the Reactor context of a reactive caller; null for the caller on this thread
+         */
+        CallerTransaction find(@Nullable Object subscriberContext);
+    }
+}

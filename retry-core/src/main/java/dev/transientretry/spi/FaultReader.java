@@ -1,0 +1,38 @@
+package dev.transientretry.spi;
+
+import dev.transientretry.Fault;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** Reads a library's failures and responses. Every method may decline with null. */
+public interface FaultReader {
+
+    /** A SQLState, and the vendor's own code. */
+    record SqlError(@Nullable String state, int vendorCode) {}
+
+    /** The failures and HTTP responses that this reader knows. It is asked about these types and their subtypes alone. */
+    List<Class<?>> types();
+
+    /** The HTTP exchange that one link of a cause chain, or a returned response, stands for. */
+    default @Nullable HttpExchange exchange(Object failureOrResponse) {
+        return null;
+    }
+
+    /** The state and code of a database error that is no {@code SQLException}, for the core's tables to judge. */
+    default @Nullable SqlError sqlError(Throwable link) {
+        return null;
+    }
+
+    /** The body of a response, so that it can be closed when the response is discarded. */
+    default @Nullable Object body(Object response) {
+        return null;
+    }
+
+    /**
+     * Judges one link of a cause chain, ahead of the core's rules. A transient answer stands for the links beneath it,
+     * unless one of those is permanent. {@link Fault#of(Throwable)} judges any other failure that the link holds.
+     */
+    default @Nullable Fault fault(Throwable link) {
+        return null;
+    }
+}

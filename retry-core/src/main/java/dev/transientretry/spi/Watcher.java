@@ -1,0 +1,16 @@
+package dev.transientretry.spi;
+
+import org.jspecify.annotations.Nullable;
+
+/** Fits a library's clients so that they report each {@link Effect}. The starter offers it every bean. */
+@FunctionalInterface
+public interface Watcher {
+
+    /**
+     * Watches the bean, if it is one of the library's.
+     *
+     * @return the bean itself if it could be fitted where it is, a stand-in that takes its place, or null to pass
+     */
+    @Nullable
+    Object watch(Object bean);
+}

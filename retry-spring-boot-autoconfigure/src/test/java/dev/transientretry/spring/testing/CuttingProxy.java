@@ -1,0 +1,88 @@
+package dev.transientretry.spring.testing;
+
+import java.io.IOException;
+import java.net.InetAddress;
+import java.net.ServerSocket;
+import java.net.Socket;
+import java.util.List;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.atomic.AtomicBoolean;
+
+/** A TCP proxy in front of a loopback port, which can cut the connection that speaks next. */
+public final class CuttingProxy implements AutoCloseable {
+
+    private final ServerSocket listener = new ServerSocket(0, 50, InetAddress.getLoopbackAddress());
+    private final ExecutorService threads = Executors.newCachedThreadPool();
+    private final AtomicBoolean loseRequest = new AtomicBoolean();
+    private final AtomicBoolean loseReply = new AtomicBoolean();
+    private final List<Socket> sockets = new CopyOnWriteArrayList<>();
+    private volatile boolean silent;
+    private volatile boolean goneAfterCut;
+
+    public CuttingProxy(int target) throws IOException {
+        threads.execute(() -> {
+            try {
+                while (true) {
+                    Socket client = listener.accept();
+                    Socket server = new Socket(InetAddress.getLoopbackAddress(), target);
+                    sockets.add(client);
+                    threads.execute(() -> pump(client, server, loseRequest));
+                    threads.execute(() -> pump(server, client, loseReply));
+                }
+            } catch (IOException closed) {
+                threads.shutdown();
+            }
+        });
+    }
+
+    public int port() {
+        return listener.getLocalPort();
+    }
+
+    /** The server never gets what a client sends next. */
+    public void loseNextRequest() {
+        loseRequest.set(true);
+    }
+
+    /** The server acts on the next request, and the client never learns of it. */
+    public void loseNextReply() {
+        loseReply.set(true);
+    }
+
+    /** As {@link #loseNextReply}, and every later connection is refused. */
+    public void loseNextReplyAndGo() {
+        goneAfterCut = true;
+        loseNextReply();
+    }
+
+    /** The server acts on requests, and the client waits for ever. */
+    public void withholdReplies() {
+        silent = true;
+    }
+
+    @Override
+    public void close() throws IOException {
+        listener.close();
+        for (Socket socket : sockets) {
+            socket.close();
+        }
+    }
+
+    private void pump(Socket from, Socket to, AtomicBoolean cut) {
+        try (from;
+                to) {
+            to.setTcpNoDelay(true);
+            byte[] buffer = new byte[8192];
+            for (int count; (count = from.getInputStream().read(buffer)) > 0 && !cut.getAndSet(false); ) {
+                to.getOutputStream().write(buffer, 0, silent && cut.equals(loseReply) ? 0 : count);
+            }
+            if (goneAfterCut && cut.equals(loseReply)) {
+                listener.close();
+            }
+        } catch (IOException closed) {
+            // The other direction ended first.
+        }
+    }
+}
