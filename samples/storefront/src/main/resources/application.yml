@@ -10,6 +10,10 @@ transient-retry:
       budget: { reserve: 100, min-per-second: 1 }
     payments:
       max-attempts: 3
+      # This provider answers 503 only to a request that it has not acted on.
+      refused-status: [429, 503]
+    checkout:
+      extends: warehouse
     shipping:
       extends: interactive
       timeout: 5s

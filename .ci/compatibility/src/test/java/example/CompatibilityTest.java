@@ -186,7 +186,7 @@ class CompatibilityTest {
                 .isOne();
         assertThat(requests(() -> shop.call(() -> client.post().retrieve().body(String.class)), 500))
                 .isOne();
-        assertThat(requests(() -> shop.call(() -> client.post().retrieve().body(String.class)), 503))
+        assertThat(requests(() -> shop.call(() -> client.post().retrieve().body(String.class)), 429))
                 .isEqualTo(2);
         assertThat(requests(
                         () -> shop.call(() -> client.post()
@@ -242,7 +242,8 @@ class CompatibilityTest {
 
         posts.forEach((name, post) -> {
             assertThat(requests(() -> shop.call(post), 429)).as(name).isEqualTo(2);
-            assertThat(requests(() -> shop.call(post), 303, 429)).as(name).isEqualTo(2);
+            // Jetty gives up on a request whose redirect overtakes the end of its body.
+            assertThat(requests(() -> shop.call(post), 303, 429)).as(name).isBetween(name.endsWith("Jetty") ? 1 : 2, 2);
         });
         RestClient withItsOwnFactory = bean(RestClient.create());
         assertThat(requests(

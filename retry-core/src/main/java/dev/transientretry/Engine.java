@@ -1,8 +1,10 @@
 package dev.transientretry;
 
+import dev.transientretry.internal.engine.Operation;
 import dev.transientretry.internal.engine.RetryLog;
 import dev.transientretry.internal.engine.RetryRuntime;
 import dev.transientretry.internal.engine.RetrySite;
+import dev.transientretry.internal.engine.StepRunner;
 import dev.transientretry.internal.fault.BuiltInFaults;
 import dev.transientretry.internal.scope.CurrentAttempt;
 import dev.transientretry.spi.Causes;
@@ -29,6 +31,29 @@ final class Engine {
 
     static void recordEffect(RetryContext attempt, String description) {
         Effect.begin(attempt, description, null).answered();
+    }
+
+    static <X extends Throwable> @Nullable Object once(String name, Task<?, X> work) throws X {
+        return StepRunner.once(name, work);
+    }
+
+    static <X extends Throwable> @Nullable Object repeatable(Task<?, X> work) throws X {
+        return StepRunner.repeatable(work);
+    }
+
+    static <X extends Throwable> Task<@Nullable Object, X> task(VoidTask<X> work) {
+        return new Operation<>() {
+            @Override
+            public @Nullable Object call() throws X {
+                work.run();
+                return null;
+            }
+
+            @Override
+            public Class<?> owner() {
+                return work.getClass();
+            }
+        };
     }
 
     static Fault classify(Throwable failure) {

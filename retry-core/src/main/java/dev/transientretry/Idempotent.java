@@ -2,7 +2,7 @@ package dev.transientretry;
 
 /** Whether running the work twice is the same as running it once. */
 public enum Idempotent {
-    /** Retry every transient fault, unless the attempt left evidence of an effect. The default. */
+    /** Retry a transient fault unless the attempt had an effect, or an unknown operation may have been executed. The default. */
     AUTO,
     /** Retry every transient fault. */
     TRUE,

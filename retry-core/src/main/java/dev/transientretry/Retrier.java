@@ -25,10 +25,7 @@ public interface Retrier {
     /** As {@link #call}, for work with no result. */
     @SuppressWarnings("NullAway") // It does not follow nullness through type arguments.
     default <X extends Throwable> void run(VoidTask<X> task) throws X {
-        this.<@Nullable Object, X>call(() -> {
-            task.run();
-            return null;
-        });
+        this.<@Nullable Object, X>call(Engine.task(task));
     }
 
     /**

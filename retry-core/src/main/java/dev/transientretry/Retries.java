@@ -79,6 +79,8 @@ public final class Retries {
                 .unlimitedAttempts()
                 .backoff(Backoff.constant(RetryPolicy.DEFAULT_DELAY))
                 .budget(null)
+                // Naming every failure retries those of unknown operations too.
+                .retryOn(Throwable.class)
                 .wrapOnGiveUp(true);
 
         private Loop(Body<T, X> body) {

@@ -91,6 +91,11 @@ public final class RetryPolicy {
         return settings.retryOnStatus;
     }
 
+    /** The HTTP statuses that prove a request did not run. */
+    public Set<Integer> refusedStatus() {
+        return settings.refusedStatus;
+    }
+
     /** The name in meters, logs and events. */
     public String name() {
         return settings.name;
@@ -205,7 +210,8 @@ public final class RetryPolicy {
     public static final class Builder implements Cloneable {
 
         private @Nullable Integer maxAttempts;
-        private Set<Integer> retryOnStatus = Set.of(408, 429, 500, 502, 503, 504);
+        private Set<Integer> retryOnStatus = Set.of(408, 425, 429, 500, 502, 503, 504, 520, 521, 522, 523, 524);
+        private Set<Integer> refusedStatus = Set.of(425, 429);
         private String name = "default";
         private @Nullable Duration timeout;
         private @Nullable Duration hardTimeout;
@@ -250,7 +256,7 @@ public final class RetryPolicy {
 
         /**
          * <b>Adds</b> to the built-in transient faults; it does not restrict retrying to these types. A type matches anywhere
-         * in the cause chain. A later call replaces the list.
+         * in the cause chain, and is retried even if an unknown operation threw it. A later call replaces the list.
          */
         @SafeVarargs
         public final Builder retryOn(Class<? extends Throwable>... types) {
@@ -283,12 +289,18 @@ public final class RetryPolicy {
             return this;
         }
 
-        /** Replaces the HTTP statuses that are retried; each is 300 to 599. Default: 408, 429, 500, 502, 503, 504. */
+        /** Replaces the HTTP statuses that are retried; each is 300 to 599. Default: 408, 425, 429, 500, 502 to 504, 520 to 524. */
         public Builder retryOnStatus(int... statuses) {
-            for (int status : statuses) {
-                Require.that(status >= 300 && status <= 599, "retry-on-status must be 300 to 599, but holds " + status);
-            }
-            this.retryOnStatus = IntStream.of(statuses).boxed().collect(Collectors.toUnmodifiableSet());
+            this.retryOnStatus = statuses("retry-on-status", statuses);
+            return this;
+        }
+
+        /**
+         * Replaces the statuses that prove a request did not run, so that even a POST is retried after them; each is 300 to 599.
+         * Default: 425, 429. A 503 also proves it if it has {@code Retry-After} and no sign of a proxy.
+         */
+        public Builder refusedStatus(int... statuses) {
+            this.refusedStatus = statuses("refused-status", statuses);
             return this;
         }
 
@@ -476,6 +488,13 @@ public final class RetryPolicy {
             } catch (CloneNotSupportedException impossible) {
                 throw new AssertionError(impossible);
             }
+        }
+
+        private static Set<Integer> statuses(String key, int[] statuses) {
+            for (int status : statuses) {
+                Require.that(status >= 300 && status <= 599, key + " must be 300 to 599, but holds " + status);
+            }
+            return IntStream.of(statuses).boxed().collect(Collectors.toUnmodifiableSet());
         }
 
         private static <T> List<T> with(List<T> list, T added) {

@@ -1,6 +1,7 @@
 package dev.transientretry;
 
 import static com.tngtech.archunit.core.domain.JavaAccess.Predicates.targetOwner;
+import static com.tngtech.archunit.core.domain.JavaClass.Predicates.belongToAnyOf;
 import static com.tngtech.archunit.core.domain.JavaClass.Predicates.equivalentTo;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.classes;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.fields;
@@ -40,7 +41,7 @@ class LayersTest {
         slices().matching("dev.(**)")
                 .should()
                 .beFreeOfCycles()
-                .ignoreDependency(equivalentTo(Engine.class), DescribedPredicate.alwaysTrue())
+                .ignoreDependency(belongToAnyOf(Engine.class), DescribedPredicate.alwaysTrue())
                 .check(CORE);
     }
 

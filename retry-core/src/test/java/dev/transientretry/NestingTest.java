@@ -243,7 +243,7 @@ class NestingTest {
         for (Response response : List.of(
                 new Response("GET", 500),
                 new Response("POST", 500),
-                new Response("POST", 503),
+                new Response("POST", 429),
                 new Response("GET", 404),
                 new Response("POST", 200))) {
             assertThat(in(policy("p"), new Script(response)).call()).isSameAs(response);

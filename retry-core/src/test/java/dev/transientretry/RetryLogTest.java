@@ -1,17 +1,14 @@
 package dev.transientretry;
 
 import static dev.transientretry.Script.refused;
-import static dev.transientretry.Script.reset;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.transientretry.internal.engine.CallerContext;
 import dev.transientretry.internal.engine.RetryLog;
 import dev.transientretry.internal.engine.RetryRuntime;
 import dev.transientretry.internal.engine.RetrySite;
-import dev.transientretry.spi.Effect;
 import java.io.FileNotFoundException;
 import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.net.ConnectException;
 import java.time.Duration;
 import java.util.List;
@@ -104,39 +101,28 @@ class RetryLogTest {
         assertThat(lines)
                 .singleElement()
                 .asString()
-                .contains("gave up (unsafe)", "Seen: a mail forged line", "idempotent: true");
+                .containsSubsequence(
+                        "gave up (unsafe)",
+                        "Seen: a mail forged line",
+                        "Steps.once",
+                        "Steps.repeatable",
+                        "idempotent: true only if");
     }
 
     @Test
-    void theFirstUnrecognisedFailureLogsTheLineThatWouldRetryIt() {
+    void eachUnrecognisedTypeGetsOneHintWhichWarnsOfRetryOn() {
         call(new FileNotFoundException());
         call(new IllegalStateException("secret"));
+        call(new IllegalStateException());
         call(new IllegalArgumentException());
-        assertThat(lines)
-                .singleElement()
-                .asString()
-                .startsWith("INFO")
-                .endsWith("retry-on: java.lang.IllegalStateException")
-                .doesNotContain("secret");
-    }
 
-    @Test
-    void retryingARequestOfUnknownMethodWarnsOnceUnlessTheUserHasDeclaredIt() {
-        policy.idempotent(Idempotent.TRUE);
-        call(reset(), "ok");
-        policy.idempotent(Idempotent.AUTO);
-        call(new Response("GET", 500), "ok");
-        call(
-                (Task<Object, Throwable>) () -> {
-                    IOException failure = reset();
-                    Effect.harmless(RetryContext.current()).explains(failure);
-                    throw new UncheckedIOException(failure);
-                },
-                "ok");
-        assertThat(lines).isEmpty();
-        call(reset(), "ok");
-        call(reset(), "ok");
-        assertThat(lines).singleElement().asString().startsWith("WARNING").contains("method could not be seen");
+        assertThat(lines)
+                .hasSize(2)
+                .allSatisfy(line -> assertThat(line)
+                        .startsWith("INFO")
+                        .containsSubsequence("FaultClassifier", "retry-on runs the method again even if")
+                        .doesNotContain("secret"));
+        assertThat(lines.get(1)).contains("java.lang.IllegalArgumentException");
     }
 
     @Test

@@ -21,5 +21,8 @@ public enum CallerTransaction {
          * @param subscriberContext the Reactor context of a reactive caller; null for the caller on this thread
          */
         CallerTransaction find(@Nullable Object subscriberContext);
+
+        /** Asks to be told if this thread's transaction is undone, should no watcher see what is written in it. */
+        default void whenUnseenWritesAreUndone(Runnable news) {}
     }
 }

@@ -36,7 +36,9 @@ public final class Effect {
     private final @Nullable String description;
 
     private List<EffectLog> countedIn = List.of();
+    private EffectLog.@Nullable Entry entry;
     private State state = State.BEGUN;
+    private boolean awaited;
 
     Effect(@Nullable RetryContext attempt, @Nullable String description, @Nullable String idempotencyKey) {
         this.attempt = AttemptScope.of(attempt);
@@ -75,10 +77,11 @@ public final class Effect {
     /** The operation turns out to carry this key, which replaces any that was given before. */
     public synchronized void carries(@Nullable String idempotencyKey) {
         if (attempt != null && description != null && state != State.WITHDRAWN) {
-            List<EffectLog> before = countedIn;
-            countedIn = attempt.logsFor(idempotencyKey);
-            count(countedIn, 1);
-            count(before, -1);
+            // The text is shown only for an attempt that the key does not protect.
+            String text = idempotencyKey == null
+                    ? description
+                    : description + " (its idempotency key was ignored, as it does not hold this call's)";
+            countAs(new EffectLog.Entry(text, entry == null ? 0 : entry.status()), attempt.logsFor(idempotencyKey));
         }
     }
 
@@ -90,6 +93,22 @@ public final class Effect {
     /** The server acted on it. Only the rollback of its {@link Transaction} can still withdraw it. */
     public synchronized void answered() {
         state = state == State.WITHDRAWN ? state : State.ANSWERED;
+    }
+
+    /** It was answered with this HTTP status, which each attempt's policy may take for a refusal. */
+    synchronized void answered(int status) {
+        if (status != 0 && entry != null && state.compareTo(State.ANSWERED) < 0) {
+            countAs(new EffectLog.Entry(entry.description(), status), countedIn);
+        }
+        answered();
+    }
+
+    /** Says whether its answer is being awaited. While it is, a timeout of the attempt is taken for this operation's. */
+    public synchronized void awaited(boolean now) {
+        if (attempt != null && now != awaited) {
+            awaited = now;
+            attempt.countUnanswered(now ? 1 : -1);
+        }
     }
 
     /** The server said that it did not act on this operation, nor on any part of it. */
@@ -142,14 +161,19 @@ public final class Effect {
 
     private synchronized void withdraw() {
         state = State.WITHDRAWN;
-        count(countedIn, -1);
-        countedIn = List.of();
+        countAs(null, List.of());
     }
 
-    private void count(List<EffectLog> logs, int change) {
+    /** Counts the new entry before the old one goes, so that a decision meanwhile sees at least one. */
+    private void countAs(EffectLog.@Nullable Entry next, List<EffectLog> logs) {
         for (EffectLog log : logs) {
-            log.count(requireNonNull(description), change);
+            log.count(requireNonNull(next), 1);
         }
+        for (EffectLog log : countedIn) {
+            log.count(requireNonNull(entry), -1);
+        }
+        entry = next;
+        countedIn = logs;
     }
 
     /** The effects that one transaction can still undo. It serves the next transaction once this one has ended. */
@@ -178,16 +202,33 @@ public final class Effect {
 
         /** A commit is about to begin, after which no rollback withdraws anything. Returns what the commit covers. */
         public synchronized Transaction committing() {
+            note(false, true);
             Transaction commit = new Transaction();
             commit.pending.addAll(pending);
             pending.clear();
             return commit;
         }
 
+        /** The commit, on what {@link #committing} returned, has succeeded. */
+        public synchronized void committed() {
+            note(false, false);
+        }
+
+        /** The server undid some of the transaction, as by going back to a savepoint. Its effects all stand. */
+        public synchronized void partlyRolledBack() {
+            note(true, false);
+        }
+
         /** The server undid the transaction: by a rollback or, on what {@link #committing} returned, by refusing the commit. */
         public synchronized void rolledBack() {
+            note(true, false);
             pending.forEach(Effect::withdraw);
             pending.clear();
+        }
+
+        /** A step whose writes are undone, or may be, must not be skipped by the next attempt. */
+        private void note(boolean rolledBack, boolean inDoubt) {
+            pending.forEach(effect -> effect.countedIn.forEach(log -> log.setTransaction(rolledBack, inDoubt)));
         }
     }
 }

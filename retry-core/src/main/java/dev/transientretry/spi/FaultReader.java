@@ -23,6 +23,11 @@ public interface FaultReader {
         return null;
     }
 
+    /** Whether the link says that the operation that failed is safe to repeat, as a read is. */
+    default boolean isHarmless(Throwable link) {
+        return false;
+    }
+
     /** The body of a response, so that it can be closed when the response is discarded. */
     default @Nullable Object body(Object response) {
         return null;

@@ -5,7 +5,9 @@ import static java.util.Objects.requireNonNull;
 import dev.transientretry.Fault;
 import dev.transientretry.RetryContext;
 import dev.transientretry.Task;
+import java.io.FilterInputStream;
 import java.io.IOException;
+import java.io.InputStream;
 import java.util.List;
 import java.util.function.Function;
 import javax.net.ssl.SSLHandshakeException;
@@ -18,13 +20,22 @@ import org.jspecify.annotations.Nullable;
 public final class HttpEffect {
 
     private final Effect effect;
+    private final String method;
     private final boolean mayChange;
+    private volatile @Nullable String key;
     private volatile boolean sent;
 
-    private HttpEffect(@Nullable RetryContext attempt, String method, @Nullable String idempotencyKey) {
+    private HttpEffect(@Nullable RetryContext attempt, String method, @Nullable String host, @Nullable String key) {
+        this.method = method;
+        this.key = key;
         this.mayChange = attempt != null && !HttpExchange.isIdempotent(method);
+        // A path or a query may hold a secret.
         this.effect = new Effect(
-                attempt, mayChange ? "an HTTP " + method + " that succeeded or may have" : null, idempotencyKey);
+                attempt,
+                mayChange
+                        ? "an HTTP " + method + (host == null ? "" : " to " + host) + " that succeeded or may have"
+                        : null,
+                key);
     }
 
     /**
@@ -34,15 +45,21 @@ public final class HttpEffect {
      * @throws java.util.concurrent.CancellationException as {@link Effect#begin(RetryContext, String, String)} does
      */
     public static HttpEffect begin(
-            @Nullable RetryContext attempt, String method, Function<String, @Nullable String> header) {
-        HttpEffect request = new HttpEffect(attempt, method, HttpExchange.idempotencyKeyIn(header));
+            @Nullable RetryContext attempt,
+            String method,
+            @Nullable String host,
+            Function<String, @Nullable String> header) {
+        HttpEffect request =
+                new HttpEffect(attempt, method, host, attempt == null ? null : HttpExchange.idempotencyKeyIn(header));
         request.effect.refuseIfLate();
+        request.effect.awaited(true);
         return request;
     }
 
     /** Records a request that nobody watched, from what its failure or response tells. Its method must be known. */
     public static void discover(RetryContext attempt, HttpExchange exchange) {
-        new HttpEffect(attempt, requireNonNull(exchange.method()), exchange.idempotencyKey()).answered(exchange);
+        new HttpEffect(attempt, requireNonNull(exchange.method()), exchange.host(), exchange.idempotencyKey())
+                .judge(exchange);
     }
 
     /** Whether the request is evidence, so that it matters how far it gets. */
@@ -52,7 +69,8 @@ public final class HttpEffect {
 
     /** The request's headers as they are now, since an interceptor may have added a key. */
     public void carries(Function<String, @Nullable String> header) {
-        effect.carries(HttpExchange.idempotencyKeyIn(header));
+        key = HttpExchange.idempotencyKeyIn(header);
+        effect.carries(key);
     }
 
     /** The client has had a connection for the request, as shows when it takes the body. */
@@ -67,14 +85,48 @@ public final class HttpEffect {
 
     /** A response came. */
     public void answered(Object response, HttpExchange exchange) {
-        answered(exchange);
-        if (exchange.status() >= 400) {
+        effect.awaited(false);
+        judge(exchange);
+        if (exchange.status() >= 300) {
             effect.explains(response);
+            // For the exception that a client makes of the response, which may keep nothing of it but the status.
+            effect.explains(new HttpExchange(method, key, exchange.status(), name -> null));
+        }
+    }
+
+    /** The response's body is being awaited, or no longer is. */
+    public void awaitsBody(boolean awaited) {
+        effect.awaited(awaited);
+    }
+
+    /** The response's body, whose failures are then known to be this request's. */
+    public InputStream reading(InputStream body) {
+        return new FilterInputStream(body) {
+            @Override
+            public int read() throws IOException {
+                return explaining(super::read);
+            }
+
+            @Override
+            public int read(byte[] into, int offset, int length) throws IOException {
+                return explaining(() -> super.read(into, offset, length));
+            }
+        };
+    }
+
+    /** Does something with the response, whose failure is then known to be this request's. */
+    public <T> T explaining(Task<T, IOException> reading) throws IOException {
+        try {
+            return reading.call();
+        } catch (IOException | RuntimeException failure) {
+            effect.explains(failure);
+            throw failure;
         }
     }
 
     /** The client threw, before or after a response came. */
     public void failed(Throwable failure) {
+        effect.awaited(false);
         Fault fault = Fault.of(failure);
         // A client that has had a connection and then cannot connect was following a redirect, or trying again by
         // itself.
@@ -92,14 +144,6 @@ public final class HttpEffect {
         }
     }
 
-    private void answered(HttpExchange exchange) {
-        if (exchange.wasRefused()) {
-            effect.refused();
-        } else {
-            effect.answered();
-        }
-    }
-
     /** Sends a request of a blocking client, and reports how it came out. */
     public <R> R send(Task<R, IOException> request, Function<R, HttpExchange> reader) throws IOException {
         try {
@@ -109,6 +153,14 @@ public final class HttpEffect {
         } catch (IOException | RuntimeException failure) {
             failed(failure);
             throw failure;
+        }
+    }
+
+    private void judge(HttpExchange exchange) {
+        if (!exchange.redirected() && exchange.saysComeBackLater()) {
+            effect.refused();
+        } else {
+            effect.answered(exchange.redirected() || exchange.status() < 300 ? 0 : exchange.status());
         }
     }
 }

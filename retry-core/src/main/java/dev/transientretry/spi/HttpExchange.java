@@ -2,31 +2,47 @@ package dev.transientretry.spi;
 
 import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
-import java.util.Locale;
+import java.util.List;
 import java.util.Set;
 import java.util.function.Function;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
  * What is known of one HTTP request and its answer, whichever client made it.
  *
  * @param method the request's method in upper case, if known
- * @param idempotencyKey the request's {@code Idempotency-Key}, if it had one and that is known
+ * @param idempotencyKey the request's idempotency key, if it had one and that is known
  * @param status the response's status, or 0 if none came
  * @param header looks up the first value of a response header, in any case
  * @param redirected whether the server had already answered the request with a redirect
+ * @param host the host that the request went to, if known
  */
 public record HttpExchange(
         @Nullable String method,
         @Nullable String idempotencyKey,
         int status,
         Function<String, @Nullable String> header,
-        boolean redirected) {
+        boolean redirected,
+        @Nullable String host) {
 
     /** The request header that lets a server recognise a repeated request. */
     public static final String IDEMPOTENCY_KEY = "Idempotency-Key";
 
-    private static final Set<String> IDEMPOTENT = Set.of("GET", "HEAD", "OPTIONS", "TRACE", "PUT", "DELETE");
+    private static final Set<String> IDEMPOTENT = Set.of("GET", "HEAD", "OPTIONS", "TRACE", "PUT", "DELETE", "QUERY");
+
+    private static final List<String> KEYS =
+            List.of(IDEMPOTENCY_KEY, "X-Idempotency-Key", "PayPal-Request-Id", "Repeatability-Request-ID");
+    private static final List<String> PROXY_HEADERS = List.of(
+            "Via",
+            "X-Varnish",
+            "X-Cache",
+            "CF-Ray",
+            "X-Envoy-Upstream-Service-Time",
+            "X-Amz-Apigw-Id",
+            "Apigw-Requestid");
+    private static final Pattern PROXY_SERVERS = Pattern.compile(
+            "(?i)envoy|varnish|nginx|openresty|cloudflare|cloudfront|awselb|haproxy|squid|kong|gateway|proxy");
 
     /** An exchange with no known redirect. */
     public HttpExchange(
@@ -34,7 +50,7 @@ public record HttpExchange(
             @Nullable String idempotencyKey,
             int status,
             Function<String, @Nullable String> header) {
-        this(method, idempotencyKey, status, header, false);
+        this(method, idempotencyKey, status, header, false, null);
     }
 
     /** A request that got no response. */
@@ -57,12 +73,18 @@ public record HttpExchange(
                 idempotencyKeyIn(name -> request.headers().firstValue(name).orElse(null)),
                 response.statusCode(),
                 name -> response.headers().firstValue(name).orElse(null),
-                redirected);
+                redirected,
+                request.uri().getHost());
     }
 
     /** The idempotency key among a request's headers; null if it has none. */
     public static @Nullable String idempotencyKeyIn(Function<String, @Nullable String> header) {
-        return header.apply(IDEMPOTENCY_KEY);
+        String keys = null;
+        for (String name : KEYS) {
+            String key = header.apply(name);
+            keys = key == null ? keys : keys == null ? key : keys + " " + key;
+        }
+        return keys;
     }
 
     /** Whether the HTTP standard makes this method safe to repeat. */
@@ -75,19 +97,18 @@ public record HttpExchange(
         return status >= 301 && status <= 303;
     }
 
-    /** Whether the answer says that the server did not act on the request. */
-    public boolean wasRefused() {
-        return !redirected && ((status >= 400 && status < 500) || isUnavailable());
+    /** This exchange, with the host that it went to. */
+    public HttpExchange to(@Nullable String name) {
+        return new HttpExchange(method, idempotencyKey, status, header, redirected, name);
     }
 
-    /** A proxy can answer 503 after the request ran; a server that names a time to come back has not run it. */
-    private boolean isUnavailable() {
-        if (status != 503) {
+    /** Whether it is a 503 in which the server itself names a time to come back. A proxy may say so after the request ran. */
+    public boolean saysComeBackLater() {
+        if (status != 503 || (header.apply("Retry-After") == null && header.apply("retry-after-ms") == null)) {
             return false;
         }
         String server = header.apply("Server");
-        boolean proxy = header.apply("Via") != null
-                || (server != null && server.toLowerCase(Locale.ROOT).contains("envoy"));
-        return !proxy || header.apply("Retry-After") != null;
+        return PROXY_HEADERS.stream().allMatch(name -> header.apply(name) == null)
+                && (server == null || !PROXY_SERVERS.matcher(server).find());
     }
 }

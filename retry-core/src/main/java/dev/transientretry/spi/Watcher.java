@@ -13,4 +13,9 @@ public interface Watcher {
      */
     @Nullable
     Object watch(Object bean);
+
+    /** Whether this object is a client that the watcher has fitted, or one that is derived from such a client. */
+    default boolean watches(Object client) {
+        return false;
+    }
 }

@@ -62,9 +62,9 @@ class EffectTest {
         Effect second = Effect.begin(scope, "a write", null);
         first.refused();
         first.refused();
-        assertThat(scope.log().evidence()).isEqualTo("a write");
+        assertThat(scope.log().evidence(status -> false)).isEqualTo("a write");
         second.refused();
-        assertThat(scope.log().evidence()).isNull();
+        assertThat(scope.log().evidence(status -> false)).isNull();
     }
 
     @Test
@@ -74,9 +74,9 @@ class EffectTest {
                 .mapToObj(i -> Effect.begin(scope, "effect " + i, null))
                 .toList();
         effects.subList(0, 64).forEach(Effect::refused);
-        assertThat(scope.log().evidence()).isEqualTo("an effect");
+        assertThat(scope.log().evidence(status -> false)).isEqualTo("an effect");
         effects.get(64).refused();
-        assertThat(scope.log().evidence()).isNull();
+        assertThat(scope.log().evidence(status -> false)).isNull();
     }
 
     static Stream<Arguments> histories() {
@@ -133,7 +133,7 @@ class EffectTest {
         facts.accept(Effect.begin(inner, "a write", null));
 
         assertThat(List.of(inner, outer))
-                .extracting(scope -> scope.log().evidence())
+                .extracting(scope -> scope.log().evidence(status -> false))
                 .containsOnly(stands ? "a write" : null);
     }
 
@@ -146,9 +146,9 @@ class EffectTest {
                 attempt -> IntStream.range(0, 3).forEach(i -> transaction.add(Effect.begin(attempt, "a write", null))));
 
         assertThat(transaction.isEmpty()).isFalse();
-        assertThat(attempts).allMatch(attempt -> attempt.log().evidence() != null);
+        assertThat(attempts).allMatch(attempt -> attempt.log().evidence(status -> false) != null);
         transaction.rolledBack();
-        assertThat(attempts).allMatch(attempt -> attempt.log().evidence() == null);
+        assertThat(attempts).allMatch(attempt -> attempt.log().evidence(status -> false) == null);
     }
 
     @ParameterizedTest
@@ -194,7 +194,7 @@ class EffectTest {
                 .isInstanceOf(CancellationException.class)
                 .hasMessageContaining("a mail");
         assertThatNoException().isThrownBy(() -> Effect.begin(late, "a POST", late.idempotencyKey()));
-        assertThat(late.log().evidence()).isNull();
+        assertThat(late.log().evidence(status -> false)).isNull();
     }
 
     @ParameterizedTest
@@ -223,7 +223,7 @@ class EffectTest {
                 firstAttempt(RetryPolicy.builder(), new IOException()),
                 firstAttempt(RetryPolicy.builder().idempotent(Idempotent.TRUE), new TimeoutException()))) {
             late.recordEffect("a mail");
-            assertThat(late.log().evidence()).isEqualTo("a mail");
+            assertThat(late.log().evidence(status -> false)).isEqualTo("a mail");
         }
     }
 }

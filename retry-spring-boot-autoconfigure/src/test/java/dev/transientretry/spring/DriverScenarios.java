@@ -10,10 +10,12 @@ import static org.awaitility.Awaitility.await;
 import dev.transientretry.Retrier;
 import dev.transientretry.RetryContext;
 import dev.transientretry.RetryPolicy;
+import dev.transientretry.Steps;
 import dev.transientretry.TransientFaultException;
 import dev.transientretry.test.VirtualTime;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
+import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.time.Duration;
 import java.util.Collections;
@@ -209,6 +211,32 @@ public abstract class DriverScenarios {
             throw refused();
         });
         assertMeters("unsafe false", "1 transient UncheckedIOException");
+    }
+
+    @Test
+    void aStepRunsOnceAndTheCallSucceeds() {
+        assertThat(run(false, () -> Steps.once("charge", runs::incrementAndGet) + " on attempt " + Apps.succeedOn(3)))
+                .isEqualTo("1 on attempt 3");
+    }
+
+    @Test
+    void noWriteIsAppliedTwiceAndNoSuccessHasSkippedOne() throws IOException {
+        try (RandomCalls calls = new RandomCalls(service().getName().hashCode())) {
+            app.withBean(VirtualTime.class, () -> time).run(context -> {
+                for (int i = 0; i < 300; i++) {
+                    RandomCalls.Program program = calls.next();
+                    Object end = outcome(context.getBean(service()), false, () -> {
+                        program.body().run();
+                        return "done";
+                    });
+                    assertThat(program.writes())
+                            .as("%s ended in %s", program.text(), end)
+                            .map(calls::timesApplied)
+                            .allMatch(times -> times == 1 || (times == 0 && end instanceof Throwable));
+                }
+            });
+        }
+        assertThat(samples("calls", "outcome")).contains("success", "success_after_retry", "unsafe");
     }
 
     @Test

@@ -6,6 +6,7 @@ import dev.transientretry.OnTimeout;
 import dev.transientretry.Task;
 import dev.transientretry.internal.fault.Results;
 import dev.transientretry.internal.scope.AttemptScope;
+import dev.transientretry.internal.scope.CurrentAttempt;
 import dev.transientretry.internal.scope.Handles;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
@@ -218,7 +219,14 @@ public abstract class AsyncDriver {
         /** Reports the attempt's end. A result that comes too late is discarded. */
         public void complete(@Nullable Object result, @Nullable Throwable failure) {
             if (claim()) {
-                settle(new AttemptResult(result, failure));
+                // The attempt may have been carried to this thread, but what runs from here on is the caller's.
+                AttemptScope onThread = CurrentAttempt.get();
+                AttemptResult ended = new AttemptResult(result, failure);
+                if (onThread != null && onThread.owner().equals(scope)) {
+                    CurrentAttempt.run(scope.parent(), () -> settle(ended));
+                } else {
+                    settle(ended);
+                }
             } else {
                 Results.discard(result);
             }

@@ -1,6 +1,7 @@
 package dev.transientretry.internal.engine;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 
 import dev.transientretry.Attempt;
 import dev.transientretry.AttemptTimeoutException;
@@ -9,15 +10,13 @@ import dev.transientretry.Fault.Origin;
 import dev.transientretry.Idempotent;
 import dev.transientretry.internal.fault.Classification;
 import dev.transientretry.internal.fault.Classifier;
-import dev.transientretry.internal.scope.AttemptScope;
 import dev.transientretry.internal.scope.EffectLog;
 import dev.transientretry.spi.Causes;
-import dev.transientretry.spi.Effect;
-import dev.transientretry.spi.HttpEffect;
 import dev.transientretry.spi.HttpExchange;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.TimeoutException;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** Turns an attempt's result into a finding: what its failure means, and what it may have changed. */
@@ -36,10 +35,11 @@ final class AttemptEvaluator {
         Classification found = failure == null ? classifier.classifyResult(value) : classifier.classify(failure);
         if (found == null) {
             Attempt success = new Attempt(call.attempts(), elapsed, value, null, null);
-            return call.policy().arbiter() == null ? new Finding(success) : weigh(call, success, List.of(), false);
+            return call.policy().arbiter() == null ? new Finding(success) : weigh(call, success, null, result);
         }
+        Object source = requireNonNullElse(failure != null ? failure : value, found);
         if (failure != null && result.interruptedByTimeout() && mayComeFromInterrupt(found.fault())) {
-            boolean unused = recordUnwatched(call.scope(), found, failure);
+            UnwatchedOperations.record(call, found, source, result);
             AttemptTimeoutException timeout = call.timeout();
             timeout.addSuppressed(failure);
             return evaluate(call, AttemptResult.failed(timeout), elapsed);
@@ -49,9 +49,12 @@ final class AttemptEvaluator {
         if (Causes.anyIs(found.chain(), TIMEOUTS) && call.idempotent() != Idempotent.TRUE) {
             call.scope().log().setClosed(true);
         }
-        boolean unknown = recordUnwatched(call.scope(), found, failure != null ? failure : value);
-        return weigh(
-                call, new Attempt(call.attempts(), elapsed, value, failure, found.fault()), found.chain(), unknown);
+        UnwatchedOperations.record(call, found, source, result);
+        Fault fault = found.fault();
+        if (isKeyStillInUse(call, found)) {
+            fault = new Fault(Fault.Kind.MAYBE_EXECUTED, Origin.RESPONSE, fault.status(), fault.retryAfter(), null);
+        }
+        return weigh(call, new Attempt(call.attempts(), elapsed, value, failure, fault), found, result);
     }
 
     /** What an interrupted attempt throws is mostly caused by the interrupt, so the timeout takes its place. */
@@ -59,49 +62,51 @@ final class AttemptEvaluator {
         return fault.isTransient() || fault.origin() == Origin.CANCELLATION || fault.origin() == Origin.UNRECOGNISED;
     }
 
-    /**
-     * Records the effect that a failure or response tells of, unless a watcher has accounted for it.
-     *
-     * @return whether it is an HTTP or network failure whose method nobody saw
-     */
-    @SuppressWarnings("ReferenceEquality") // An equal response may be that of another request.
-    private static boolean recordUnwatched(AttemptScope scope, Classification found, @Nullable Object source) {
-        Fault fault = found.fault();
-        HttpExchange exchange = found.exchange();
-        EffectLog log = scope.logIfAny();
-        if (source == null
-                || (fault.kind() == Fault.Kind.NOT_EXECUTED && (exchange == null || !exchange.redirected()))
-                || (log != null && log.anyExplained(seen -> seen == source || Causes.contains(found.chain(), seen)))) {
+    /** A server answers 409 to a keyed request while it is still working on the first one with that key. */
+    private static boolean isKeyStillInUse(Call call, Classification found) {
+        if (found.fault().status() != 409 || found.fault().origin() != Origin.RESPONSE || !call.mayHaveRunBefore()) {
             return false;
         }
-        boolean knowsMethod = exchange != null && exchange.method() != null;
-        if (fault.effect() != null) {
-            Effect.discover(scope, fault.effect());
-        } else if (exchange != null && knowsMethod) {
-            HttpEffect.discover(scope, exchange);
-        }
-        Effect.harmless(scope.parent()).explains(source);
-        return !knowsMethod && (fault.origin() == Origin.CONNECTION || fault.origin() == Origin.RESPONSE);
+        Predicate<@Nullable Object> keyedConflict = seen ->
+                seen instanceof HttpExchange answer && answer.status() == 409 && answer.idempotencyKey() != null;
+        return keyedConflict.test(found.exchange())
+                || call.scope().log().failures().anyExplained(keyedConflict);
     }
 
-    private static Finding weigh(Call call, Attempt attempt, List<Throwable> chain, boolean unknownOperation) {
+    private static Finding weigh(Call call, Attempt attempt, @Nullable Classification found, AttemptResult result) {
+        if (call.policy().arbiter() == null
+                && attempt.fault() != null
+                && !attempt.fault().isTransient()) {
+            // Nothing will ask for another attempt.
+            return new Finding(attempt);
+        }
         EffectLog log = call.scope().logIfAny();
-        boolean innerGaveUp = log != null && attempt.failed() && log.anyGivenUp(inner -> isSame(inner, attempt, chain));
-        return new Finding(
-                attempt, hazard(call, attempt, log), innerGaveUp, call.callerTransaction(), unknownOperation);
+        boolean innerGaveUp = log != null
+                && found != null
+                && log.failures().anyGivenUp(inner -> isSame(inner, attempt, found.chain()));
+        return new Finding(attempt, hazard(call, attempt, found, result), innerGaveUp, call.callerTransaction());
     }
 
-    private static @Nullable String hazard(Call call, Attempt attempt, @Nullable EffectLog log) {
-        String obstacle = call.operation().obstacle();
+    private static @Nullable String hazard(
+            Call call, Attempt attempt, @Nullable Classification found, AttemptResult result) {
+        String seen = call.operation().obstacle();
         Idempotent idempotent = call.idempotent();
-        if (obstacle != null || idempotent == Idempotent.TRUE) {
-            return obstacle;
+        if (seen != null || idempotent == Idempotent.TRUE) {
+            return seen;
         }
-        String seen = log == null ? null : log.evidence();
-        boolean mayHaveRun = attempt.fault() == null || attempt.fault().kind() != Fault.Kind.NOT_EXECUTED;
-        return seen == null && mayHaveRun && idempotent == Idempotent.FALSE
-                ? "an attempt that may have been executed, in a call that is not idempotent"
-                : seen;
+        EffectLog log = call.scope().logIfAny();
+        seen = log == null ? null : log.evidence(call.plan.classifier::isRefusal);
+        seen = seen != null ? seen : StepEvaluator.hazard(call);
+        seen = seen != null || result.injected()
+                ? seen
+                : call.operation().reach().unwatchedWrite();
+        if (seen != null || idempotent == Idempotent.AUTO) {
+            return seen;
+        }
+        boolean safe = found != null
+                && (found.fault().kind() == Fault.Kind.NOT_EXECUTED
+                        || UnwatchedOperations.isRepeatable(log, found, requireNonNullElse(attempt.result(), found)));
+        return safe ? null : "an attempt that may have been executed, in a call that is not idempotent";
     }
 
     /** Whether the attempt ended in the inner one's failure or result, or threw the response that it had returned. */

@@ -32,7 +32,9 @@ final class AttemptRunner {
         TimeoutInterrupt interrupt = new TimeoutInterrupt(scope);
         interrupt.setTimer(runtime.schedule(interrupt, call.time.leftOfAttempt()));
         AttemptResult result = invoke(call, scope);
-        return interrupt.disarm() ? new AttemptResult(result.value(), result.failure(), true) : result;
+        return interrupt.disarm()
+                ? new AttemptResult(result.value(), result.failure(), true, result.injected())
+                : result;
     }
 
     /** The failure is caught where the task is called, since each further stack frame that it unwinds is costly. */
@@ -42,7 +44,7 @@ final class AttemptRunner {
         try {
             Throwable injected =
                     injector == null ? null : injector.nextFailure(call.policy().name());
-            return new AttemptResult(injected == null ? call.task.call() : null, injected);
+            return new AttemptResult(injected == null ? call.task.call() : null, injected, false, injected != null);
         } catch (Throwable thrown) {
             return AttemptResult.failed(thrown);
         } finally {

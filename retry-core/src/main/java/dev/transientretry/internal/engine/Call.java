@@ -53,6 +53,8 @@ public final class Call {
     private @Nullable Deque<Throwable> earlierFailures;
 
     private @Nullable Supplier<CallerTransaction> transaction;
+    private boolean durable;
+    private boolean mayHaveRun;
     private int attempts;
     private int attemptsBeforeStoring;
     private int terms;
@@ -143,9 +145,19 @@ public final class Call {
         }
         attempts = increased(attempts);
         scope = time.newScope(enclosing, scope, attempts);
-        if (enclosing != null && plan.policy.idempotent() == Idempotent.FALSE) {
+        if (durable) {
+            scope.markDurable();
+        }
+        boolean declared = plan.policy.idempotent() == Idempotent.FALSE;
+        String unseen = enclosing == null || scope.isIdempotent()
+                ? null
+                : declared
+                        ? "a nested call that is declared not idempotent"
+                        : operation().reach().unwatchedWrite();
+        if (unseen != null) {
             try {
-                effectOnEnclosing = Effect.begin(enclosing, "a nested call that is declared not idempotent", null);
+                Effect effect = Effect.begin(enclosing, unseen, null);
+                effectOnEnclosing = declared && operation().reach().unwatchedWrite() == null ? effect : null;
             } catch (CancellationException tooLate) {
                 return AttemptResult.failed(tooLate);
             }
@@ -178,6 +190,7 @@ public final class Call {
             decision = Decision.RULE_THREW;
         }
         last = finding;
+        mayHaveRun |= !finding.wasNotExecuted();
         EffectLog log = scope().logIfAny();
         if (log != null && !decision.goesOn()) {
             // With no retry beside it, work that outlives the attempt may go on.
@@ -219,6 +232,17 @@ public final class Call {
         return last != null && !last.isTransient();
     }
 
+    /** Whether an attempt before this one may have been executed. */
+    boolean mayHaveRunBefore() {
+        return mayHaveRun;
+    }
+
+    /** This call, as one that may be stored. */
+    Call durable() {
+        durable = true;
+        return this;
+    }
+
     /** The attempts that count toward the policy's limit: for a stored call, its replays. */
     int countedAttempts() {
         return attempts - attemptsBeforeStoring;
@@ -234,6 +258,10 @@ public final class Call {
 
     Operation<?, ?> operation() {
         return task instanceof Operation<?, ?> rich ? rich : PLAIN;
+    }
+
+    Class<?> owner() {
+        return task instanceof Operation<?, ?> rich ? rich.owner() : task.getClass();
     }
 
     Idempotent idempotent() {
@@ -271,6 +299,8 @@ public final class Call {
     private void restore(int attemptsMade, int attemptsStored, String idempotencyKey) {
         scope = AttemptScope.ofStoredCall(attemptsMade, idempotencyKey);
         attempts = attemptsMade;
+        durable = true;
+        mayHaveRun = true;
         attemptsBeforeStoring = attemptsMade - attemptsStored;
     }
 

@@ -31,7 +31,7 @@ final class CallFinisher {
         } else if (decision.succeeded()) {
             call.returnTokens();
         } else if (call.enclosing != null && decision.stopsOuterRetries(call)) {
-            call.enclosing.log().gaveUpOn(last);
+            call.enclosing.owner().log().failures().gaveUpOn(last);
         }
         call.plan.listeners.ended(call, decision, fallback != null);
 

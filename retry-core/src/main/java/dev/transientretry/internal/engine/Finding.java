@@ -12,18 +12,13 @@ import org.jspecify.annotations.Nullable;
  * @param hazard why running it again could repeat an effect; null if it could not
  * @param innerGaveUp whether an inner retry has already given up on its failure
  * @param transaction the transaction that the caller has open
- * @param unknownOperation whether it failed on the network, in an operation that nothing saw
+ *
  */
-record Finding(
-        Attempt attempt,
-        @Nullable String hazard,
-        boolean innerGaveUp,
-        CallerTransaction transaction,
-        boolean unknownOperation) {
+record Finding(Attempt attempt, @Nullable String hazard, boolean innerGaveUp, CallerTransaction transaction) {
 
     /** An attempt with nothing that stands in the way of another. */
     Finding(Attempt attempt) {
-        this(attempt, null, false, CallerTransaction.NONE, false);
+        this(attempt, null, false, CallerTransaction.NONE);
     }
 
     boolean isTransient() {

@@ -2,8 +2,6 @@ package dev.transientretry.internal.engine;
 
 import dev.transientretry.internal.fault.Libraries;
 import dev.transientretry.internal.fault.Results;
-import dev.transientretry.internal.scope.AttemptScope;
-import dev.transientretry.internal.scope.CurrentAttempt;
 import dev.transientretry.spi.CallerTransaction;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
@@ -47,13 +45,7 @@ final class FutureDriver extends AsyncDriver {
     @Override
     protected void follow(Object source, RunningAttempt running) {
         running.onAbort(() -> cancelIfPossible(source));
-        whenDone(source, (result, failure) -> {
-            // A future may carry its attempt to this stage, but what runs from here on is the caller's.
-            AttemptScope onThread = CurrentAttempt.get();
-            CurrentAttempt.run(
-                    running.scope().equals(onThread) ? running.scope().parent() : onThread,
-                    () -> running.complete(result, failure));
-        });
+        whenDone(source, running::complete);
     }
 
     @Override

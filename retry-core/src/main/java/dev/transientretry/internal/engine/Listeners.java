@@ -2,7 +2,6 @@ package dev.transientretry.internal.engine;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.transientretry.Idempotent;
 import dev.transientretry.RetryListener;
 import dev.transientretry.RetryListener.AttemptEvent;
 import dev.transientretry.RetryListener.EndEvent;
@@ -65,14 +64,7 @@ final class Listeners {
                     Duration.ofNanos(call.time.sinceStep(now)),
                     decision.verdict(),
                     Duration.ofNanos(decision.waitNanos()));
-            boolean unknown =
-                    call.lastFinding().unknownOperation() && decision.goesOn() && call.idempotent() == Idempotent.AUTO;
-            tell(told, listener -> {
-                listener.onAttempt(event);
-                if (unknown && listener instanceof Monitor monitor) {
-                    monitor.onUnknownRequestRetried(event);
-                }
-            });
+            tell(told, listener -> listener.onAttempt(event));
         }
     }
 

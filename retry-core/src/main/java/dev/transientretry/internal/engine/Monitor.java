@@ -18,7 +18,4 @@ public interface Monitor extends RetryListener {
 
     /** A wait has ended, after this long. Only for a timed monitor. */
     default void onWaited(long nanos) {}
-
-    /** Called in the caller's context, before a call waits to repeat an HTTP request whose method nobody could see. */
-    default void onUnknownRequestRetried(AttemptEvent event) {}
 }

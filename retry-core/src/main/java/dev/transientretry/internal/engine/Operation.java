@@ -41,4 +41,14 @@ public interface Operation<T extends @Nullable Object, X extends Throwable> exte
     default boolean joinsTransaction() {
         return true;
     }
+
+    /** A class of the application whose work this is. */
+    default Class<?> owner() {
+        return getClass();
+    }
+
+    /** What the work's code can reach. It is also asked before a nested call's attempt, so it must be quick by then. */
+    default Reach reach() {
+        return Reach.UNKNOWN;
+    }
 }

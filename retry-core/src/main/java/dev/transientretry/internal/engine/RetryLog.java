@@ -24,6 +24,9 @@ public final class RetryLog implements Monitor {
         }
     };
 
+    /** Exception classes can be made at run time, so their number has a bound. */
+    private static final int MOST_HINTS = 1000;
+
     private final RateLimitedLog giveUps;
     private final Set<String> saidOnce = ConcurrentHashMap.newKeySet();
 
@@ -56,18 +59,6 @@ public final class RetryLog implements Monitor {
     }
 
     @Override
-    public void onUnknownRequestRetried(AttemptEvent event) {
-        String place = place(event.policy(), event.method());
-        if (saidOnce.add(place + " unknown")) {
-            LOG.log(
-                    Level.WARNING,
-                    place + " is retried after " + event.attempt().summary() + ", but the request's"
-                            + " method could not be seen. If it is a POST, it may be applied twice. Declare the"
-                            + " client as a bean or build it with Boot's builder; or set idempotent to true or false.");
-        }
-    }
-
-    @Override
     public void onEnd(EndEvent event) {
         Fault fault = event.last().fault();
         Throwable failure = event.last().failure();
@@ -80,13 +71,14 @@ public final class RetryLog implements Monitor {
                 && failure != null
                 && fault != null
                 && fault.origin() == Fault.Origin.UNRECOGNISED) {
-            String place = place(event.policy(), event.method());
-            if (saidOnce.add(place)) {
-                String type = failure.getClass().getName();
+            String line = place(event.policy(), event.method()) + " failed with "
+                    + failure.getClass().getName();
+            if (saidOnce.size() < MOST_HINTS && saidOnce.add(line)) {
                 LOG.log(
                         Level.INFO,
-                        place + " failed with " + type + ", which is not known to be transient and was"
-                                + " not retried. If it is transient, add to the policy: retry-on: " + type);
+                        line + ", which is not known to be transient and was not retried. If some of these failures"
+                                + " are transient, declare a FaultClassifier that says which, and whether their operation may have run."
+                                + " Naming the type in retry-on runs the method again even if that operation took effect.");
             }
         }
     }
@@ -102,7 +94,9 @@ public final class RetryLog implements Monitor {
         return event.evidence() == null
                 ? line
                 : line + " Seen: " + event.evidence()
-                        + ". If running it again is safe, set idempotent: true on"
-                        + " the policy or the annotation, or send RetryContext.current().idempotencyKey() as the Idempotency-Key header.";
+                        + ". Wrap that one operation in Steps.once(name, ...), and a retry will skip it once it has succeeded; or in"
+                        + " Steps.repeatable(...), if running it again is harmless. A watched request may instead send"
+                        + " RetryContext.current().idempotencyKey() as its Idempotency-Key, if the server honours that."
+                        + " Set idempotent: true only if all that the method does is safe to repeat.";
     }
 }

@@ -79,6 +79,11 @@ public final class RetrySite implements Retrier {
         return (CompletableFuture<T>) requireNonNull(start(task, true));
     }
 
+    /** As {@link #call}, for work that may be stored and replayed. */
+    public @Nullable Object callDurably(Operation<?, ?> work) {
+        return BlockingDriver.start(newCall(plan, work, CurrentAttempt.get()).durable());
+    }
+
     /** The fast path: makes the first attempt with no state at all where the plan allows, and brings in a driver only if need be. */
     private @Nullable Object start(Task<?, ?> task, boolean async) {
         Plan plan = this.plan;

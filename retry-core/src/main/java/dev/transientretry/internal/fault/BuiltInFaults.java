@@ -7,15 +7,14 @@ import dev.transientretry.RetryPolicy;
 import dev.transientretry.spi.Causes;
 import dev.transientretry.spi.HttpExchange;
 import java.util.List;
-import java.util.Set;
 
 /** What is transient with no set-up, read from the whole cause chain. */
 public final class BuiltInFaults {
 
     private static final Fault UNRECOGNISED = Fault.of(Kind.PERMANENT, Origin.UNRECOGNISED);
     private static final Fault CANCELLED = Fault.of(Kind.PERMANENT, Origin.CANCELLATION);
-    private static final Set<Integer> DEFAULT_STATUSES =
-            RetryPolicy.builder().build().retryOnStatus();
+    private static final StatusFaults DEFAULT_STATUSES =
+            new StatusFaults(RetryPolicy.builder().build());
 
     private BuiltInFaults() {}
 
@@ -30,7 +29,7 @@ public final class BuiltInFaults {
      * misleads: a refusal may end in "channel closed". A link that says only "some I/O failed" counts when no other link
      * knows better.
      */
-    static Classification read(Throwable failure, Set<Integer> retriedStatuses) {
+    static Classification read(Throwable failure, StatusFaults statuses) {
         List<Throwable> chain = Causes.of(failure);
         Fault stop = null;
         Fault found = null;
@@ -45,7 +44,7 @@ public final class BuiltInFaults {
                 request = exchange;
             }
             if (found == null || found.isTransient()) {
-                Fault fault = StatusFaults.of(exchange, retriedStatuses);
+                Fault fault = statuses.of(exchange);
                 fault = fault != null ? fault : type.fault(link);
                 found = fault != null && (found == null || !fault.isTransient()) ? fault : found;
             }

@@ -12,4 +12,12 @@ import org.jspecify.annotations.Nullable;
  * @param exchange the HTTP exchange that the failure or result tells of, if any
  * @param chain the failure and its causes; empty for a result
  */
-public record Classification(Fault fault, @Nullable HttpExchange exchange, List<Throwable> chain) {}
+public record Classification(Fault fault, @Nullable HttpExchange exchange, List<Throwable> chain) {
+
+    /** Whether the failure itself says that its operation is safe to repeat. */
+    public boolean tellsOfHarmlessOperation() {
+        return chain.stream()
+                .anyMatch(link ->
+                        KnownType.of(link.getClass()).readers().stream().anyMatch(reader -> reader.isHarmless(link)));
+    }
+}

@@ -20,18 +20,20 @@ public final class Classifier {
     private static final Fault REJECTED = Fault.of(Kind.MAYBE_EXECUTED, Origin.RESULT);
 
     private final RetryPolicy policy;
+    private final StatusFaults statuses;
     private final boolean hasOwnRules;
 
     /** A classifier with the policy's own rules on top of the built-in ones. */
     public Classifier(RetryPolicy policy) {
         this.policy = policy;
+        this.statuses = new StatusFaults(policy);
         this.hasOwnRules = !Stream.of(policy.abortOn(), policy.classifiers(), policy.retryOn(), policy.retryOnMessage())
                 .allMatch(List::isEmpty);
     }
 
     /** Classifies a failure. It throws only what a user's classifier throws. */
     public Classification classify(Throwable failure) {
-        Classification builtIn = BuiltInFaults.read(failure, policy.retryOnStatus());
+        Classification builtIn = BuiltInFaults.read(failure, statuses);
         Origin origin = builtIn.fault().origin();
         return !hasOwnRules || origin == Origin.CANCELLATION || origin == Origin.ABORT
                 ? builtIn
@@ -43,12 +45,22 @@ public final class Classifier {
         HttpExchange exchange = result != null && Results.isResponse(result.getClass())
                 ? KnownType.of(result.getClass()).exchange(result)
                 : null;
-        Fault fault = StatusFaults.of(exchange, policy.retryOnStatus());
+        Fault fault = statuses.of(exchange);
         Predicate<@Nullable Object> rejects = policy.retryOnResult();
         if ((fault == null || !fault.isTransient()) && rejects != null && rejects.test(result)) {
             fault = REJECTED;
         }
         return fault == null ? null : new Classification(fault, exchange, List.of());
+    }
+
+    /** Whether the policy names the failure as one to retry, by its type or its message. */
+    public boolean names(List<Throwable> chain) {
+        return Causes.anyIs(chain, policy.retryOn()) || mentions(chain);
+    }
+
+    /** Whether this HTTP status proves that a request did not run. */
+    public boolean isRefusal(int status) {
+        return statuses.isRefusal(status);
     }
 
     /** The order of the policy's rules: the first that matches wins. */
@@ -64,7 +76,7 @@ public final class Classifier {
                 }
             }
         }
-        boolean listed = !builtIn.isTransient() && (Causes.anyIs(chain, policy.retryOn()) || mentions(chain));
+        boolean listed = !builtIn.isTransient() && names(chain);
         return listed ? withFactsOf(builtIn, Fault.maybeExecuted()) : builtIn;
     }
 

@@ -25,6 +25,11 @@ public final class Libraries {
         return state;
     }
 
+    /** See {@link CallerTransaction.Finder#whenUnseenWritesAreUndone}. */
+    public static void whenUnseenWritesAreUndone(Runnable news) {
+        FINDERS.forEach(finder -> finder.whenUnseenWritesAreUndone(news));
+    }
+
     static <T> List<T> each(Function<Library, @Nullable T> part) {
         return PRESENT.stream().map(part).filter(Objects::nonNull).toList();
     }

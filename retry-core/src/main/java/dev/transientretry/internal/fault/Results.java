@@ -1,5 +1,6 @@
 package dev.transientretry.internal.fault;
 
+import dev.transientretry.spi.HttpExchange;
 import org.jspecify.annotations.Nullable;
 
 /** Recognises returned HTTP responses, and frees results that nobody will read. */
@@ -10,6 +11,14 @@ public final class Results {
     /** Whether results of this type are HTTP responses. */
     public static boolean isResponse(Class<?> type) {
         return KnownType.of(type).isResponse();
+    }
+
+    /** Whether the result is an HTTP response with an error status. */
+    public static boolean isErrorResponse(@Nullable Object result) {
+        HttpExchange exchange = result != null && isResponse(result.getClass())
+                ? KnownType.of(result.getClass()).exchange(result)
+                : null;
+        return exchange != null && exchange.status() >= 400;
     }
 
     /** Closes the result if it can be closed, or else its body. */

@@ -117,8 +117,10 @@ final class SqlFaults {
 
     /** A driver with several hosts connects again when it loses a reply, and then throws only the failure of that. */
     private static boolean sends(StackTraceElement frame) {
-        return frame.getMethodName().matches("execute\\w*|commit")
-                && frame.getClassName().matches(".*(Statement|Connection)(Impl)?");
+        // MySQL's driver does so in a proxy around the statement.
+        return frame.getClassName().endsWith("$JdbcInterfaceProxy")
+                || (frame.getMethodName().matches("execute\\w*|commit")
+                        && frame.getClassName().matches(".*(Statement|Connection)(Impl)?"));
     }
 
     /** Looks two links down, as a driver may put a type of its own in between. */

@@ -8,9 +8,12 @@ import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.List;
 import java.util.Optional;
 import java.util.UUID;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ConcurrentMap;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -24,12 +27,18 @@ public final class AttemptScope implements RetryContext {
 
     private static final VarHandle KEY = Handles.field(MethodHandles.lookup(), "key", String.class);
     private static final VarHandle LOG = Handles.field(MethodHandles.lookup(), "log", EffectLog.class);
+    private static final VarHandle STEPS = Handles.field(MethodHandles.lookup(), "steps", ConcurrentMap.class);
     private static final VarHandle ENDED = Handles.field(MethodHandles.lookup(), "ended", boolean.class);
 
     private final @Nullable AttemptScope parent;
 
     /** Whether the call is declared idempotent, so that its effects are no evidence for the calls around it. */
     private final boolean idempotent;
+
+    /** Whether this is no attempt, but a step within one. A repeatable step counts as idempotent. */
+    private boolean step;
+
+    private boolean durable;
 
     /** The first attempt of the same call, which holds the key; null in that attempt. */
     private final @Nullable AttemptScope first;
@@ -42,6 +51,9 @@ public final class AttemptScope implements RetryContext {
     private volatile @Nullable String key;
     private volatile @Nullable EffectLog log;
     private volatile boolean ended;
+
+    /** The call's steps by name, which its first attempt holds. */
+    private volatile @Nullable ConcurrentMap<String, Step> steps;
 
     /** Set and read on the attempt's own thread. */
     @Nullable
@@ -84,8 +96,8 @@ public final class AttemptScope implements RetryContext {
 
     @Override
     public String idempotencyKey() {
-        if (first != null) {
-            return first.idempotencyKey();
+        if (step || first != null) {
+            return requireNonNull(step ? parent : first).idempotencyKey();
         }
         if (key == null) {
             KEY.compareAndSet(this, null, UUID.randomUUID().toString());
@@ -103,25 +115,79 @@ public final class AttemptScope implements RetryContext {
         return parent;
     }
 
-    /** The logs of the attempts that would repeat an effect with this key, were they run again. */
+    /** The scope of a step that begins in this one. */
+    public AttemptScope step(boolean repeatable) {
+        AttemptScope inner = new AttemptScope(this, null, repeatable, attempt, clock, 0, NO_LIMIT);
+        inner.step = true;
+        return inner;
+    }
+
+    /** This attempt or, for a step, the attempt that it is part of. */
+    public AttemptScope owner() {
+        return step ? requireNonNull(parent).owner() : this;
+    }
+
+    /** The steps of this attempt's call, by name. */
+    public ConcurrentMap<String, Step> steps() {
+        if (first != null) {
+            return first.steps();
+        }
+        if (steps == null) {
+            STEPS.compareAndSet(this, null, new ConcurrentHashMap<>());
+        }
+        return requireNonNull(steps);
+    }
+
+    public Collection<Step> stepsSoFar() {
+        return (first == null ? this : first).steps == null ? List.of() : steps().values();
+    }
+
+    public boolean isIdempotent() {
+        return idempotent;
+    }
+
+    public boolean isDurable() {
+        return durable;
+    }
+
+    /** Says, before the attempt runs, that its call may be stored and replayed. */
+    public void markDurable() {
+        durable = true;
+    }
+
+    /** The logs of the attempts and steps that would repeat an effect with this key, were they run again. */
     public List<EffectLog> logsFor(@Nullable String idempotencyKey) {
         List<EffectLog> logs = new ArrayList<>(2);
-        for (AttemptScope scope = this; scope != null; scope = scope.parent) {
+        boolean inStep = false;
+        for (AttemptScope scope = this; scope != null && !(scope.step && scope.idempotent); scope = scope.parent) {
             // A call's own key protects that call alone: run again from outside, it would get another key.
-            if (!scope.isProtectedBy(idempotencyKey)) {
-                logs.add(scope.log());
+            if (scope.isProtectedBy(idempotencyKey)) {
+                scope.log().noteKey();
+            } else {
+                // What a step does is no evidence for its own attempt, which judges the step as a whole.
+                if (scope.step || !inStep) {
+                    logs.add(scope.log());
+                }
                 if (scope.idempotent) {
                     break;
                 }
             }
+            inStep = scope.step;
         }
         return logs;
+    }
+
+    /** Counts, here and in the enclosing attempts, the watched operations whose answer is awaited. */
+    public void countUnanswered(int change) {
+        for (AttemptScope scope = this; scope != null; scope = scope.parent) {
+            scope.log().failures().countUnanswered(change);
+        }
     }
 
     /** Notes, here and in the enclosing attempts, that a watcher saw the operation behind this failure or response. */
     public void explained(Object failureOrResponse) {
         for (AttemptScope scope = this; scope != null; scope = scope.parent) {
-            scope.log().explained(failureOrResponse);
+            scope.log().failures().explained(failureOrResponse);
         }
     }
 

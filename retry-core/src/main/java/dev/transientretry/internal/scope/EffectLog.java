@@ -1,32 +1,48 @@
 package dev.transientretry.internal.scope;
 
-import dev.transientretry.Attempt;
-import java.util.ArrayDeque;
-import java.util.Deque;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
-import java.util.function.Predicate;
+import java.util.Set;
+import java.util.concurrent.TimeUnit;
+import java.util.function.IntPredicate;
+import java.util.function.LongConsumer;
 import org.jspecify.annotations.Nullable;
 
-/** The effects that stand against one attempt. Its size is bounded however long the attempt runs. Thread-safe. */
+/** The effects that stand against one attempt or step. Its size is bounded however long that runs. Thread-safe. */
 public final class EffectLog {
+
+    /**
+     * One kind of effect.
+     *
+     * @param status the HTTP error that answered it, which a policy may take for a refusal; else 0
+     */
+    public record Entry(String description, int status) {}
 
     static final int MOST_KEPT = 64;
 
-    private static final String OTHER_EFFECTS = "an effect";
+    private static final Entry OTHER_EFFECTS = new Entry("an effect", 0);
 
-    private final Map<String, Integer> effects = new LinkedHashMap<>(4);
+    private final Map<Entry, Integer> effects = new LinkedHashMap<>(4);
+    private final FailureNotes failures = new FailureNotes();
 
-    /** Failures and responses that a watcher has accounted for, newest first. */
-    private final Deque<Object> explained = new ArrayDeque<>(2);
-
-    /** The last attempts of inner calls that gave up, newest first. */
-    private final Deque<Attempt> givenUp = new ArrayDeque<>(2);
+    /** What may withdraw an effect if it is given a moment; each takes a deadline on {@link System#nanoTime}. */
+    private final Set<LongConsumer> ending = new HashSet<>(0);
 
     /** Read and written under the lock that counts effects, so an effect is either seen by the decision or refused. */
     private boolean closed;
 
+    private volatile boolean rolledBack;
+    private volatile boolean commitInDoubt;
+    private volatile boolean keyed;
+
     EffectLog() {}
+
+    /** What is known of the failures that arose in the same attempt. */
+    public FailureNotes failures() {
+        return failures;
+    }
 
     /** A closed log refuses new effects: its attempt timed out and is being retried, while its work may still run. */
     public synchronized void setClosed(boolean closed) {
@@ -37,36 +53,58 @@ public final class EffectLog {
         return closed;
     }
 
-    public synchronized void count(String description, int change) {
-        boolean own = effects.containsKey(description) || (change > 0 && effects.size() < MOST_KEPT);
-        effects.merge(own ? description : OTHER_EFFECTS, change, (was, added) -> was + added == 0 ? null : was + added);
+    public synchronized void count(Entry entry, int change) {
+        boolean own = effects.containsKey(entry) || (change > 0 && effects.size() < MOST_KEPT);
+        effects.merge(own ? entry : OTHER_EFFECTS, change, (was, added) -> was + added == 0 ? null : was + added);
     }
 
-    /** The description of the first effect that stands; null if none does. */
-    public synchronized @Nullable String evidence() {
-        return effects.isEmpty() ? null : effects.keySet().iterator().next();
-    }
-
-    public synchronized boolean anyExplained(Predicate<Object> test) {
-        return explained.stream().anyMatch(test);
-    }
-
-    public synchronized void gaveUpOn(Attempt last) {
-        keep(givenUp, last);
-    }
-
-    public synchronized boolean anyGivenUp(Predicate<Attempt> test) {
-        return givenUp.stream().anyMatch(test);
-    }
-
-    synchronized void explained(Object failureOrResponse) {
-        keep(explained, failureOrResponse);
-    }
-
-    private static <T> void keep(Deque<T> newestFirst, T added) {
-        if (newestFirst.size() == MOST_KEPT) {
-            newestFirst.removeLast();
+    /** The description of the first effect that stands, given which statuses are refusals; null if none does. */
+    public @Nullable String evidence(IntPredicate isRefusal) {
+        List<LongConsumer> awaited;
+        synchronized (this) {
+            awaited = List.copyOf(ending);
         }
-        newestFirst.addFirst(added);
+        long deadline = awaited.isEmpty() ? 0 : System.nanoTime() + TimeUnit.MILLISECONDS.toNanos(200);
+        awaited.forEach(each -> each.accept(deadline));
+        synchronized (this) {
+            return effects.keySet().stream()
+                    .filter(entry -> entry.status() == 0 || !isRefusal.test(entry.status()))
+                    .map(Entry::description)
+                    .findFirst()
+                    .orElse(null);
+        }
+    }
+
+    /** Adds or removes something that {@link #evidence} gives a moment to end. */
+    public synchronized void setEnding(LongConsumer awaitEnd, boolean present) {
+        boolean unused = present ? ending.add(awaitEnd) : ending.remove(awaitEnd);
+    }
+
+    /** Notes what became of the transaction that some of its effects are in. */
+    public void setTransaction(boolean wasRolledBack, boolean isInDoubt) {
+        rolledBack |= wasRolledBack;
+        commitInDoubt = isInDoubt;
+    }
+
+    public boolean wasRolledBack() {
+        return rolledBack;
+    }
+
+    public boolean isCommitInDoubt() {
+        return commitInDoubt;
+    }
+
+    /** Whether an effect was left out because it carried the call's key. */
+    public boolean sawKey() {
+        return keyed;
+    }
+
+    void noteKey() {
+        keyed = true;
+    }
+
+    void forgetTransactions() {
+        rolledBack = false;
+        commitInDoubt = false;
     }
 }

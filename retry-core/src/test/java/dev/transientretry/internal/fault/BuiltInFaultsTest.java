@@ -22,9 +22,11 @@ import java.nio.channels.ClosedChannelException;
 import java.nio.charset.MalformedInputException;
 import java.nio.file.NoSuchFileException;
 import java.security.cert.CertificateException;
+import java.time.Duration;
 import java.util.Map;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.TimeoutException;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import javax.net.ssl.SSLException;
 import javax.net.ssl.SSLHandshakeException;
@@ -157,22 +159,48 @@ class BuiltInFaultsTest {
 
     @ParameterizedTest
     @CsvSource({
-        "503, Server, nginx, NOT_EXECUTED", "503, Via, 1.1 gateway, MAYBE_EXECUTED",
-                "503, Server, istio-envoy, MAYBE_EXECUTED",
-        "429, Via, 1.1 gateway, NOT_EXECUTED", "502, Retry-After, 1, MAYBE_EXECUTED", "501, Retry-After, 1, PERMANENT"
+        "503, Date: today, MAYBE_EXECUTED",
+        "503, Retry-After: 1, NOT_EXECUTED",
+        "503, retry-after-ms: 10, NOT_EXECUTED",
+        "503, Retry-After: 5|Via: 1.1 varnish, MAYBE_EXECUTED",
+        "503, Retry-After: 5|Server: Varnish, MAYBE_EXECUTED",
+        "503, Retry-After: 5|Server: istio-envoy, MAYBE_EXECUTED",
+        "408, Date: today, MAYBE_EXECUTED",
+        "425, Date: today, NOT_EXECUTED",
+        "429, Via: 1.1 gateway, NOT_EXECUTED",
+        "502, Retry-After: 1, MAYBE_EXECUTED",
+        "501, Retry-After: 1, PERMANENT",
+        "520, Server: cloudflare, MAYBE_EXECUTED",
+        "524, Server: cloudflare, MAYBE_EXECUTED",
+        "525, Server: cloudflare, PERMANENT"
     })
-    void aStatusIsJudgedWithItsHeaders(int status, String header, String value, Kind kind) {
-        HttpExchange exchange = new HttpExchange("POST", null, status, Map.of(header, value)::get);
-        assertThat(StatusFaults.of(exchange, RetryPolicy.builder().build().retryOnStatus())
-                        .kind())
-                .isEqualTo(kind);
+    void aStatusIsJudgedWithItsHeaders(int status, String headers, Kind kind) {
+        assertThat(answer(RetryPolicy.builder(), status, headers).kind()).isEqualTo(kind);
     }
 
     @Test
-    void aProxyThatNamesATimeToComeBackHasNotRunTheRequest() {
-        Map<String, String> headers = Map.of("Via", "1.1 gateway", "Retry-After", "1");
-        assertThat(new HttpExchange("POST", null, 503, headers::get).wasRefused())
-                .isTrue();
+    void aPolicyChoosesTheStatusesThatItTrusts() {
+        RetryPolicy.Builder trusting = RetryPolicy.builder().refusedStatus(503);
+
+        assertThat(answer(trusting, 503, "Via: 1.1 gateway").kind()).isEqualTo(Kind.NOT_EXECUTED);
+        assertThat(answer(trusting, 429, "Date: today").kind()).isEqualTo(Kind.MAYBE_EXECUTED);
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "retry-after-ms: 1500|Retry-After: 2, PT1.5S",
+        "retry-after-ms: soon|Retry-After: 2, PT2S",
+        "retry-after-ms: 0.5, PT0.0005S"
+    })
+    void aWaitInMillisecondsComesBeforeOneInSeconds(String headers, Duration wait) {
+        assertThat(answer(RetryPolicy.builder(), 429, headers).retryAfter()).isEqualTo(wait);
+    }
+
+    private static Fault answer(RetryPolicy.Builder policy, int status, String headers) {
+        Map<String, String> all = Stream.of(headers.split("\\|", -1))
+                .map(header -> header.split(": ", 2))
+                .collect(Collectors.toMap(pair -> pair[0], pair -> pair[1]));
+        return new StatusFaults(policy.build()).of(new HttpExchange("POST", null, status, all::get));
     }
 
     private static Fault classify(Throwable failure) {

@@ -60,21 +60,21 @@ class ResultsTest {
 
     @ParameterizedTest
     @CsvSource({
-        "400, PERMANENT, true",
-        "499, PERMANENT, true",
+        "400, PERMANENT, false",
+        "499, PERMANENT, false",
         "500, MAYBE_EXECUTED, false",
-        "503, NOT_EXECUTED, true",
-        "301, MAYBE_EXECUTED, false",
-        "303, MAYBE_EXECUTED, false",
-        "307, NOT_EXECUTED, true"
+        "503, NOT_EXECUTED, false",
+        "301, MAYBE_EXECUTED, true",
+        "303, MAYBE_EXECUTED, true",
+        "307, NOT_EXECUTED, false"
     })
-    void aPostIsJudgedByItsAnswerAndByAnyRedirectBeforeIt(int status, Fault.Kind kind, boolean refused)
+    void aPostIsJudgedByItsAnswerAndByAnyRedirectBeforeIt(int status, Fault.Kind kind, boolean redirected)
             throws Exception {
         Classification finding = classifier.classifyResult(post(status));
         assertThat(finding.fault().kind()).isEqualTo(kind);
         assertThat(finding.fault().retryAfter()).isEqualTo(Duration.ofSeconds(2));
         assertThat(finding.exchange().method()).isEqualTo("POST");
-        assertThat(finding.exchange().wasRefused()).isEqualTo(refused);
+        assertThat(finding.exchange().redirected()).isEqualTo(redirected);
     }
 
     @Test

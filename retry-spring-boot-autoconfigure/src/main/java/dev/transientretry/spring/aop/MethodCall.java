@@ -3,6 +3,7 @@ package dev.transientretry.spring.aop;
 import dev.transientretry.Task;
 import dev.transientretry.internal.engine.Call;
 import dev.transientretry.internal.engine.Operation;
+import dev.transientretry.internal.engine.Reach;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -53,6 +54,16 @@ public abstract class MethodCall implements Operation<@Nullable Object, Throwabl
                         return overload.invoke(target(), arguments(), failure);
                     }
                 };
+    }
+
+    @Override
+    public final Class<?> owner() {
+        return method.annotated().owner();
+    }
+
+    @Override
+    public final Reach reach() {
+        return method.reach(target());
     }
 
     @Override

@@ -3,6 +3,7 @@ package dev.transientretry.spring.aop;
 import dev.transientretry.spring.config.Settings;
 import dev.transientretry.spring.mistakes.Mistakes;
 import dev.transientretry.spring.mistakes.RetryConfigurationException;
+import dev.transientretry.spring.scan.CodeScanner;
 import dev.transientretry.spring.site.ConfiguredSite;
 import dev.transientretry.spring.site.SiteRegistry;
 import java.lang.reflect.Method;
@@ -22,13 +23,16 @@ public final class MethodRegistry {
     private final SiteRegistry sites;
     private final ObjectProvider<MethodDriver> drivers;
     private final ObjectProvider<CallStore> stores;
+    private final ObjectProvider<CodeScanner> scanners;
     private final Map<Key, RetriedMethod> plans = new ConcurrentHashMap<>();
 
     MethodRegistry(
             RetryAnnotations annotations,
             SiteRegistry sites,
             ObjectProvider<MethodDriver> drivers,
-            ObjectProvider<CallStore> stores) {
+            ObjectProvider<CallStore> stores,
+            ObjectProvider<CodeScanner> scanners) {
+        this.scanners = scanners;
         this.annotations = annotations;
         this.sites = sites;
         this.drivers = drivers;
@@ -72,6 +76,7 @@ public final class MethodRegistry {
                         .orElse(null)
                 : null;
         CallStore store = stores.getIfAvailable();
+        CodeScanner scanner = scanners.getIfAvailable();
         Fallbacks fallbacks = enabled ? Fallbacks.of(annotated, mistakes) : Fallbacks.NONE;
         if (enabled) {
             MethodChecks.checkSignature(annotated, driver != null || annotated.returnsStage(), mistakes);
@@ -87,7 +92,8 @@ public final class MethodRegistry {
                 mistakes);
         report.addAll(mistakes);
         return mistakes.isEmpty()
-                ? plans.computeIfAbsent(key, unused -> new RetriedMethod(annotated, site, fallbacks, driver, store))
+                ? plans.computeIfAbsent(
+                        key, unused -> new RetriedMethod(annotated, site, fallbacks, driver, store, scanner))
                 : null;
     }
 }

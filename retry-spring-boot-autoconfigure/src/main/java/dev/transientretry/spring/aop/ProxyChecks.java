@@ -7,6 +7,7 @@ import dev.transientretry.spring.mistakes.StartupCheck;
 import java.lang.reflect.Method;
 import java.lang.reflect.Modifier;
 import java.lang.reflect.Proxy;
+import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
@@ -50,18 +51,28 @@ final class ProxyChecks implements StartupCheck {
     @Override
     public void check(Mistakes mistakes) {
         Set<Class<?>> seen = new LinkedHashSet<>();
+        List<Runnable> scans = new ArrayList<>();
         for (String name : beans.getBeanNamesForType(Object.class, true, false)) {
             // Lazy and prototype beans are judged by their declared type, and stay unmade.
             boolean made = beans.containsSingleton(name) && !beans.isFactoryBean(name);
             Object bean = made ? beans.getSingleton(name) : null;
             Class<?> type = bean != null ? classBehind(bean) : beans.getType(name, false);
             if (type != null && annotations.mentions(type)) {
-                List<RetriedMethod> unused = methods.of(type, mistakes);
+                for (RetriedMethod plan : methods.of(type, mistakes)) {
+                    if (bean != null) {
+                        scans.add(() -> plan.warnOfUnwatchedWrite(bean));
+                    }
+                }
                 annotations.in(type).forEach(each -> checkReach(each, type, bean, mistakes));
                 seen.add(ClassUtils.getUserClass(type));
             }
         }
         seen.forEach(type -> SelfCalls.in(type, annotations.in(type), weaving).forEach(LOG::warn));
+        if (!scans.isEmpty() && mistakes.isEmpty()) {
+            Thread scanner = new Thread(() -> scans.forEach(Runnable::run), "transient-retry-scan");
+            scanner.setDaemon(true);
+            scanner.start();
+        }
     }
 
     /** The class of the object that the retry advice calls. */

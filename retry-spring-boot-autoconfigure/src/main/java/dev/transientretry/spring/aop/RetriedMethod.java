@@ -2,9 +2,14 @@ package dev.transientretry.spring.aop;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.transientretry.Idempotent;
+import dev.transientretry.RetryPolicy;
 import dev.transientretry.Task;
+import dev.transientretry.internal.engine.Reach;
 import dev.transientretry.internal.engine.RetrySite;
+import dev.transientretry.spring.scan.CodeScanner;
 import dev.transientretry.spring.site.ConfiguredSite;
+import java.lang.ref.WeakReference;
 import java.util.concurrent.CompletionStage;
 import org.jspecify.annotations.Nullable;
 
@@ -19,13 +24,21 @@ public final class RetriedMethod {
     private final boolean stage;
     private final @Nullable MethodDriver driver;
     private final @Nullable CallStore store;
+    private final @Nullable CodeScanner scanner;
+
+    /** What the method can reach depends on the clients in an object's fields, so it is kept for the latest object. */
+    private record Scanned(WeakReference<@Nullable Object> target, Reach reach) {}
+
+    private volatile @Nullable Scanned scanned;
 
     RetriedMethod(
             AnnotatedMethod annotated,
             ConfiguredSite configured,
             Fallbacks fallbacks,
             @Nullable MethodDriver driver,
-            @Nullable CallStore store) {
+            @Nullable CallStore store,
+            @Nullable CodeScanner scanner) {
+        this.scanner = scanner;
         this.annotated = annotated;
         this.configured = configured;
         this.site = configured.site();
@@ -46,6 +59,26 @@ public final class RetriedMethod {
         return configured;
     }
 
+    @SuppressWarnings("ReferenceEquality") // Two equal beans may hold different clients.
+    Reach reach(@Nullable Object target) {
+        Scanned known = scanned;
+        if (known == null || known.target().get() != target) {
+            known = new Scanned(
+                    new WeakReference<>(target),
+                    scanner == null ? Reach.UNKNOWN : scanner.scan(annotated.method(), annotated.owner(), target));
+            scanned = known;
+        }
+        return known.reach();
+    }
+
+    /** Warns if what the method can reach would stop every retry that its policy allows. */
+    void warnOfUnwatchedWrite(Object target) {
+        RetryPolicy policy = site.policy();
+        if (scanner != null && policy.idempotent() != Idempotent.TRUE && policy.maxAttempts() > 1) {
+            scanner.warnOfUnwatchedWrite(annotated.name(), annotated.method(), annotated.owner(), target);
+        }
+    }
+
     @SuppressWarnings({"unchecked", "FutureReturnValueIgnored"})
     @Nullable
     Object invoke(MethodCall call) throws Throwable {
@@ -58,7 +91,7 @@ public final class RetriedMethod {
         if (store != null && configured.effective().durable().enabled()) {
             call.storeWith(store.prepare(this, requireNonNull(call.target()), call.arguments()));
             try {
-                return site.call(call);
+                return site.callDurably(call);
             } finally {
                 store.finished();
             }

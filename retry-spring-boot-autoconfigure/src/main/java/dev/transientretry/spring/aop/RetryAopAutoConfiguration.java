@@ -3,6 +3,7 @@ package dev.transientretry.spring.aop;
 import dev.transientretry.spring.config.Settings;
 import dev.transientretry.spring.config.TransientRetryProperties;
 import dev.transientretry.spring.mistakes.StartupCheck;
+import dev.transientretry.spring.scan.CodeScanner;
 import dev.transientretry.spring.site.SiteRegistry;
 import org.springframework.aop.config.AopConfigUtils;
 import org.springframework.beans.factory.ObjectProvider;
@@ -49,8 +50,9 @@ public final class RetryAopAutoConfiguration {
             RetryAnnotations annotations,
             SiteRegistry sites,
             ObjectProvider<MethodDriver> drivers,
-            ObjectProvider<CallStore> stores) {
-        return new MethodRegistry(annotations, sites, drivers, stores);
+            ObjectProvider<CallStore> stores,
+            ObjectProvider<CodeScanner> scanners) {
+        return new MethodRegistry(annotations, sites, drivers, stores, scanners);
     }
 
     @Bean

@@ -1,7 +1,6 @@
 package dev.transientretry.spring.aop;
 
-import java.io.IOException;
-import java.io.InputStream;
+import dev.transientretry.spring.scan.CodeScanner;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashSet;
@@ -19,8 +18,6 @@ import org.springframework.asm.MethodVisitor;
 import org.springframework.asm.Opcodes;
 import org.springframework.asm.SpringAsmInfo;
 import org.springframework.asm.Type;
-import org.springframework.core.io.ClassPathResource;
-import org.springframework.util.ClassUtils;
 
 /** Reads a bean's class files for calls that an unadvised method makes to an annotated one of the same object. */
 final class SelfCalls extends ClassVisitor {
@@ -46,11 +43,8 @@ final class SelfCalls extends ClassVisitor {
                 .toList();
         classes.forEach(type -> calls.ownTypes.add(Type.getInternalName(type)));
         for (Class<?> type : classes) {
-            try (InputStream bytes = new ClassPathResource(ClassUtils.getClassFileName(type), type).getInputStream()) {
-                new ClassReader(bytes).accept(calls, ClassReader.SKIP_DEBUG | ClassReader.SKIP_FRAMES);
-            } catch (IOException | IllegalArgumentException unreadable) {
-                // A generated class, or a native image, has no class file, and so nothing to warn of.
-            }
+            CodeScanner.classFile(type)
+                    .ifPresent(file -> file.accept(calls, ClassReader.SKIP_DEBUG | ClassReader.SKIP_FRAMES));
         }
         return calls.warnings;
     }

@@ -40,6 +40,8 @@ public final class ClientHints implements RuntimeHintsRegistrar {
 
     private static final List<String> WITH_STAND_INS = List.of(
             "com.zaxxer.hikari.HikariDataSource",
+            "org.springframework.scheduling.concurrent.ThreadPoolTaskExecutor",
+            "org.springframework.core.task.SimpleAsyncTaskExecutor",
             "org.springframework.http.client.JdkClientHttpRequestFactory",
             "org.springframework.r2dbc.core.DefaultDatabaseClient");
 

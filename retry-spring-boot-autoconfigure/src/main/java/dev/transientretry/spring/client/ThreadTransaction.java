@@ -15,7 +15,7 @@ import org.springframework.transaction.support.TransactionSynchronizationManager
 public final class ThreadTransaction implements TransactionSynchronization {
 
     private final Effect.Transaction writes = new Effect.Transaction();
-    private final List<Effect.Transaction> adopted = new ArrayList<>(0);
+    private final List<Runnable> whenUndone = new ArrayList<>(0);
     private final boolean onOneDataSource;
 
     /** Null once the transaction has begun to complete, and can no longer be asked. */
@@ -76,8 +76,13 @@ public final class ThreadTransaction implements TransactionSynchronization {
 
     /** Takes over the open writes of a closed connection, if this transaction may span connections, as JTA's does. */
     public void adopt(Effect.Transaction ofConnection) {
+        whenUnseenWritesAreUndone(ofConnection::rolledBack);
+    }
+
+    /** Runs the action if the transaction is undone, unless all that is written in it passes through one data source. */
+    public void whenUnseenWritesAreUndone(Runnable action) {
         if (!onOneDataSource) {
-            adopted.add(ofConnection);
+            whenUndone.add(action);
         }
     }
 
@@ -103,7 +108,7 @@ public final class ThreadTransaction implements TransactionSynchronization {
     public void afterCompletion(int status) {
         if (status != STATUS_COMMITTED) {
             writes.rolledBack();
-            adopted.forEach(Effect.Transaction::rolledBack);
+            whenUndone.forEach(Runnable::run);
         }
     }
 }

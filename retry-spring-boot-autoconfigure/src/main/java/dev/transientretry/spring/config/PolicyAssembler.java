@@ -116,6 +116,7 @@ final class PolicyAssembler {
                 text -> text,
                 parts -> policy.retryOnMessage(parts.toArray(String[]::new)));
         applyStatuses("retry-on-status", keys.retryOnStatus(), policy::retryOnStatus);
+        applyStatuses("refused-status", keys.refusedStatus(), policy::refusedStatus);
         bound.apply(
                 "retry-on-result",
                 Values.name(keys.retryOnResult()),

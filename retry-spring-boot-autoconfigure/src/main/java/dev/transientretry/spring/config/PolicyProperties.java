@@ -23,6 +23,7 @@ import org.springframework.boot.context.properties.bind.Name;
  * @param abortOn Exception classes never to retry.
  * @param retryOnMessage Parts of an exception's message, in any case, that make it transient.
  * @param retryOnStatus The HTTP statuses to retry, such as 429 or 5xx. Replaces the built-in list.
+ * @param refusedStatus The HTTP statuses that prove a request did not run. Replaces the built-in list.
  * @param retryOnResult A read-only SpEL condition on the result that asks for another attempt.
  * @param maxRetryAfter A server that asks for a longer wait ends the call.
  * @param idempotent Whether the work is safe to run twice.
@@ -48,6 +49,7 @@ public record PolicyProperties(
 
         @Nullable List<String> retryOnStatus,
 
+        @Nullable List<String> refusedStatus,
         @Nullable String retryOnResult,
         @Nullable Duration maxRetryAfter,
         @Nullable Idempotent idempotent,

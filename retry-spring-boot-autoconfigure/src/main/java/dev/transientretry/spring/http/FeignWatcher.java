@@ -30,6 +30,7 @@ public final class FeignWatcher implements Capability {
                 : (request, options) -> HttpEffect.begin(
                                 AttemptBinding.current(),
                                 request.httpMethod().name(),
+                                FeignReader.hostOf(request),
                                 name -> FeignReader.first(request.headers(), name))
                         .send(() -> client.execute(request, options), FeignReader::read);
     }

@@ -6,6 +6,7 @@ import dev.transientretry.Retrier;
 import dev.transientretry.RetryContext;
 import dev.transientretry.internal.engine.RetrySite;
 import dev.transientretry.spring.client.InAttempt;
+import dev.transientretry.spring.client.WatchesRequests;
 import dev.transientretry.spring.client.webclient.WebClientWatcher;
 import dev.transientretry.spring.reactor.RetriedPublishers;
 import org.jspecify.annotations.Nullable;
@@ -28,7 +29,7 @@ import reactor.util.context.ContextView;
  * longer stream passes through unbuffered, and is retried only if none of it was read. The body of an error that the
  * policy retries is read ahead, and reading it fails if it is over 256 KB.
  */
-public final class RetryExchangeFilter implements ExchangeFilterFunction {
+public final class RetryExchangeFilter implements ExchangeFilterFunction, WatchesRequests {
 
     private final RetrySite site;
     private final boolean addKey;

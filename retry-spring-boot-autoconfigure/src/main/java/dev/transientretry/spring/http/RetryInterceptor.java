@@ -7,6 +7,7 @@ import dev.transientretry.Retrier;
 import dev.transientretry.VoidTask;
 import dev.transientretry.spi.AttemptBinding;
 import dev.transientretry.spi.HttpEffect;
+import dev.transientretry.spring.client.WatchesRequests;
 import dev.transientretry.spring.client.restclient.SpringWebReader;
 import dev.transientretry.spring.client.restclient.WatchedFactory;
 import java.io.IOException;
@@ -24,13 +25,13 @@ import org.springframework.util.ReflectionUtils;
 /**
  * Retries single requests of a RestClient or RestTemplate. Immutable and thread-safe.
  *
- * <p>GET, HEAD, OPTIONS, TRACE, PUT, DELETE and any request with an {@code Idempotency-Key} are retried after every
+ * <p>GET, HEAD, OPTIONS, TRACE, QUERY, PUT, DELETE and any request with an idempotency key are retried after every
  * transient fault; other requests only when they did not run. Each attempt sends the same body, and runs the
  * interceptors after this one again. On giving up, the last response is returned or the last failure thrown.
  *
  * <p>Spring holds a request's body in memory for any interceptor, so keep large uploads on a client without one.
  */
-public final class RetryInterceptor implements ClientHttpRequestInterceptor {
+public final class RetryInterceptor implements ClientHttpRequestInterceptor, WatchesRequests {
 
     private final Retrier retrier;
     private final boolean addKey;
@@ -128,11 +129,13 @@ public final class RetryInterceptor implements ClientHttpRequestInterceptor {
                 return SpringWebReader.withStatus(execution.execute(attempt, body));
             }
             HttpEffect effect = HttpEffect.begin(
-                    AttemptBinding.current(), request.getMethod().name(), headers::getFirst);
+                    AttemptBinding.current(),
+                    request.getMethod().name(),
+                    request.getURI().getHost(),
+                    headers::getFirst);
             try {
                 ClientHttpResponse response = SpringWebReader.withStatus(execution.execute(attempt, body));
-                WatchedFactory.answered(effect, attempt, response);
-                return response;
+                return WatchedFactory.answered(effect, attempt, response);
             } catch (IOException | RuntimeException failure) {
                 if (!LaterInterceptors.passedOn(failure)) {
                     effect.sent();

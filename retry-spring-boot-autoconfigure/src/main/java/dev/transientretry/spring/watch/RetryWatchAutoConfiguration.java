@@ -4,6 +4,7 @@ import dev.transientretry.spring.client.ClientHints;
 import dev.transientretry.spring.client.StandIn;
 import dev.transientretry.spring.config.ConditionalOnRetryEnabled;
 import dev.transientretry.spring.config.Settings;
+import dev.transientretry.spring.scan.CodeScanner;
 import javax.sql.DataSource;
 import org.springframework.beans.factory.config.BeanPostProcessor;
 import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
@@ -29,6 +30,11 @@ public final class RetryWatchAutoConfiguration {
     static Watchers transientRetryWatchers(ConfigurableListableBeanFactory beans, Environment environment) {
         return new Watchers(
                 beans, Settings.read(environment).global().watchers().disabled());
+    }
+
+    @Bean
+    CodeScanner transientRetryCodeScanner(ConfigurableListableBeanFactory beans, Watchers watchers) {
+        return new CodeScanner(beans, watchers::watches);
     }
 
     /** Boot's pool meters read a private field of the pool, which a stand-in does not have. */

@@ -2,6 +2,8 @@ package dev.transientretry.spring.watch;
 
 import dev.transientretry.spi.Library;
 import dev.transientretry.spi.Watcher;
+import dev.transientretry.spring.client.Mocks;
+import dev.transientretry.spring.client.WatchesRequests;
 import java.lang.reflect.Method;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -17,11 +19,15 @@ import org.springframework.beans.factory.config.BeanPostProcessor;
 import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
 import org.springframework.beans.factory.support.RootBeanDefinition;
 import org.springframework.core.PriorityOrdered;
+import org.springframework.util.ReflectionUtils;
 
 /** Offers each bean to the watchers, ahead of any proxy that would hide it, and remembers which they took. */
 public final class Watchers implements BeanPostProcessor, PriorityOrdered, SmartInitializingSingleton {
 
     private static final Log LOG = LogFactory.getLog(Watchers.class);
+
+    private static final Set<String> TEMPLATES =
+            Set.of("org.springframework.web.client.RestTemplate", "org.springframework.web.client.RestOperations");
 
     private final ConfigurableListableBeanFactory beans;
     private final Map<String, Watcher> byLibrary = new LinkedHashMap<>();
@@ -54,12 +60,19 @@ public final class Watchers implements BeanPostProcessor, PriorityOrdered, Smart
         return names != null;
     }
 
+    /** Whether the effects of this client are seen. */
+    public boolean watches(Object client) {
+        return client instanceof WatchesRequests
+                || byLibrary.values().stream().anyMatch(watcher -> watcher.watches(client));
+    }
+
     @Override
     public Object postProcessAfterInitialization(Object bean, String name) {
-        if (bean instanceof ScopedObject) {
-            // Its target is a bean too.
+        // The target of a scoped proxy is a bean too.
+        if (bean instanceof ScopedObject || Mocks.isMockOrSpy(bean)) {
             return bean;
         }
+        watchTemplatesInFields(bean, name);
         Object current = bean;
         for (Map.Entry<String, Watcher> watcher : byLibrary.entrySet()) {
             Object fitted = watcher.getValue().watch(current);
@@ -83,6 +96,30 @@ public final class Watchers implements BeanPostProcessor, PriorityOrdered, Smart
     @Override
     public int getOrder() {
         return LOWEST_PRECEDENCE;
+    }
+
+    /** A RestTemplate, unlike other clients, can be watched where it stands. */
+    private void watchTemplatesInFields(Object bean, String name) {
+        Watcher watcher = byLibrary.get("rest-client");
+        if (watcher == null || bean.getClass().getName().startsWith("org.springframework.boot.")) {
+            return;
+        }
+        try {
+            ReflectionUtils.doWithFields(
+                    bean.getClass(),
+                    field -> {
+                        Object template = field.trySetAccessible() ? field.get(bean) : null;
+                        if (template != null
+                                && !Mocks.isMockOrSpy(template)
+                                && !watcher.watches(template)
+                                && watcher.watch(template) != null) {
+                            enlist("rest-client", name + "." + field.getName());
+                        }
+                    },
+                    field -> TEMPLATES.contains(field.getType().getName()));
+        } catch (IllegalStateException optionalDependency) {
+            // A class with a field of a type that is missing has no fields to show.
+        }
     }
 
     /** Whether the stand-in has the type that the bean was declared with. */

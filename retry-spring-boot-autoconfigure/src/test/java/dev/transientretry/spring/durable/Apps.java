@@ -27,13 +27,15 @@ import org.springframework.context.ApplicationContext;
 /** Applications with one durable policy, {@code mail}, which makes two attempts in memory. */
 public final class Apps {
 
-    public static final Class<?>[] RETRY = {
-        RetryConfigAutoConfiguration.class,
-        RetryAopAutoConfiguration.class,
-        RetryMetricsAutoConfiguration.class,
-        RetryWatchAutoConfiguration.class,
-        DurableRetryAutoConfiguration.class
-    };
+    public static Class<?>[] retry() {
+        return new Class<?>[] {
+            RetryConfigAutoConfiguration.class,
+            RetryAopAutoConfiguration.class,
+            RetryMetricsAutoConfiguration.class,
+            RetryWatchAutoConfiguration.class,
+            DurableRetryAutoConfiguration.class
+        };
+    }
 
     static final Class<?>[] JDBC = {
         DataSourceAutoConfiguration.class,
@@ -64,7 +66,7 @@ public final class Apps {
 
     static ApplicationContextRunner withoutDatabase() {
         return new ApplicationContextRunner()
-                .withConfiguration(AutoConfigurations.of(RETRY))
+                .withConfiguration(AutoConfigurations.of(retry()))
                 .withPropertyValues(POLICIES)
                 .withBean(SimpleMeterRegistry.class);
     }

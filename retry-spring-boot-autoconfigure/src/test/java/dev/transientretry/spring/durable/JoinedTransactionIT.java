@@ -3,11 +3,11 @@ package dev.transientretry.spring.durable;
 import static dev.transientretry.spring.durable.Apps.JDBC;
 import static dev.transientretry.spring.durable.Apps.PARKED;
 import static dev.transientretry.spring.durable.Apps.POLICIES;
-import static dev.transientretry.spring.durable.Apps.RETRY;
 import static dev.transientretry.spring.durable.Apps.calls;
 import static dev.transientretry.spring.durable.Apps.drain;
 import static dev.transientretry.spring.durable.Apps.eventually;
 import static dev.transientretry.spring.durable.Apps.gauge;
+import static dev.transientretry.spring.durable.Apps.retry;
 import static dev.transientretry.spring.durable.StoredCall.State.STORED;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -71,7 +71,7 @@ class JoinedTransactionIT {
                         "spring.datasource.hikari.minimum-idle=1")
                 .applyTo(context);
         AutoConfigurations configurations = AutoConfigurations.of(Stream.of(
-                        RETRY,
+                        retry(),
                         JDBC,
                         kind.equals("jpa") ? new Class<?>[] {HibernateJpaAutoConfiguration.class} : new Class<?>[0])
                 .flatMap(Stream::of)

@@ -117,7 +117,7 @@ final class Node implements AutoCloseable {
     public static void main(String[] args) throws IOException {
         ConfigurableApplicationContext context = new SpringApplicationBuilder(Courier.class)
                 .sources(Configurations.getClasses(AutoConfigurations.of(
-                        Stream.of(Apps.RETRY, Apps.JDBC).flatMap(Stream::of).toArray(Class<?>[]::new))))
+                        Stream.of(Apps.retry(), Apps.JDBC).flatMap(Stream::of).toArray(Class<?>[]::new))))
                 .web(WebApplicationType.NONE)
                 .run();
         Courier courier = context.getBean(Courier.class);

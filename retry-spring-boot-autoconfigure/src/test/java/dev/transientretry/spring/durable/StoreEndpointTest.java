@@ -3,11 +3,11 @@ package dev.transientretry.spring.durable;
 import static dev.transientretry.spring.durable.Apps.JDBC;
 import static dev.transientretry.spring.durable.Apps.PARKED;
 import static dev.transientretry.spring.durable.Apps.POLICIES;
-import static dev.transientretry.spring.durable.Apps.RETRY;
 import static dev.transientretry.spring.durable.Apps.calls;
 import static dev.transientretry.spring.durable.Apps.drain;
 import static dev.transientretry.spring.durable.Apps.eventually;
 import static dev.transientretry.spring.durable.Apps.h2Url;
+import static dev.transientretry.spring.durable.Apps.retry;
 import static dev.transientretry.spring.durable.StoredCall.State.DEAD;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -55,7 +55,7 @@ class StoreEndpointTest {
     @BeforeEach
     void makeApplication(@TempDir Path folder) {
         app = new WebApplicationContextRunner(AnnotationConfigServletWebServerApplicationContext::new)
-                .withConfiguration(AutoConfigurations.of(RETRY))
+                .withConfiguration(AutoConfigurations.of(retry()))
                 .withConfiguration(AutoConfigurations.of(JDBC))
                 .withConfiguration(AutoConfigurations.of(
                         TomcatServletWebServerAutoConfiguration.class,

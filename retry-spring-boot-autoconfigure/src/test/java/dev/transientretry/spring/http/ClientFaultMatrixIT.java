@@ -13,8 +13,8 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowable;
 import static org.awaitility.Awaitility.await;
 
-import dev.transientretry.Idempotent;
 import dev.transientretry.RetryContext;
+import dev.transientretry.Steps;
 import dev.transientretry.spi.Causes;
 import dev.transientretry.spring.http.Clients.Client;
 import dev.transientretry.spring.http.Clients.Sight;
@@ -60,8 +60,8 @@ import org.springframework.boot.ssl.SslStoreBundle;
 import org.springframework.web.client.RestClient;
 
 /**
- * Each client against each fault, by GET and by POST, with two attempts allowed. A client that cannot be seen sends
- * its POST under {@code idempotent: false}, and all others under the default.
+ * Each client against each fault, by GET and by POST, with two attempts allowed. The default policy holds, but that a client
+ * which cannot be seen sends its GET in {@link Steps#repeatable}.
  */
 class ClientFaultMatrixIT {
 
@@ -159,10 +159,9 @@ class ClientFaultMatrixIT {
                 closed.countDown();
             };
             try (FaultServer server = new FaultServer(thenClose, OK)) {
-                assertThat(client.call(calls(client, "GET"), "GET", server.url()))
-                        .isEqualTo("success after 1");
+                assertThat(client.call(calls(), "GET", server.url())).isEqualTo("success after 1");
                 closed.await();
-                String ending = client.call(calls(client, method), method, server.url());
+                String ending = client.call(calls(), method, server.url());
                 // A client that does not notice in time cannot tell this from a server that died after reading.
                 assertThat(ending).matches(method.equals("GET") ? "success.*" : "success.*|unsafe after 1");
                 assertThat(server.received()).hasSize(ending.startsWith("success") ? 2 : 1);
@@ -174,9 +173,8 @@ class ClientFaultMatrixIT {
     Stream<DynamicTest> aKeptConnectionThatDiesAfterTheRequestIsRetriedOnlyForAGet() {
         return each((client, method) -> {
             try (FaultServer server = new FaultServer(OK, EMPTY, OK)) {
-                assertThat(client.call(calls(client, "GET"), "GET", server.url()))
-                        .isEqualTo("success after 1");
-                String ending = client.call(calls(client, method), method, server.url());
+                assertThat(client.call(calls(), "GET", server.url())).isEqualTo("success after 1");
+                String ending = client.call(calls(), method, server.url());
                 assertThat(ending).matches(method.equals("GET") ? "success.*" : "unsafe after 1");
                 assertThat(server.received()).hasSize(method.equals("GET") ? 3 : 2);
             }
@@ -190,7 +188,7 @@ class ClientFaultMatrixIT {
                 String url = server.url().replace("http:", "https:");
                 if (client.name().endsWith("jetty") && method.equals("POST")) {
                     // Jetty may report it exactly as it does an empty reply.
-                    assertThat(client.call(calls(client, method), method, url)).matches("exhausted after 2|unsafe.*");
+                    assertThat(client.call(calls(), method, url)).matches("exhausted after 2|unsafe.*");
                 } else {
                     expect(client, method, url, "exhausted after 2");
                     assertThat(server.connections()).isGreaterThanOrEqualTo(2);
@@ -219,8 +217,7 @@ class ClientFaultMatrixIT {
 
     @TestFactory
     Stream<DynamicNode> aStatusThatSaysTheRequestDidNotRunIsRetried() {
-        return eachStatus(
-                reply -> (client, method) -> expect(client, method, reply, "exhausted after 2", 2), 408, 429, 503);
+        return eachStatus(reply -> (client, method) -> expect(client, method, reply, "exhausted after 2", 2), 425, 429);
     }
 
     @TestFactory
@@ -230,8 +227,10 @@ class ClientFaultMatrixIT {
                     boolean get = method.equals("GET");
                     expect(client, method, reply, get ? "exhausted after 2" : "unsafe after 1", get ? 2 : 1);
                 },
+                408,
                 500,
                 502,
+                503,
                 504);
     }
 
@@ -239,7 +238,7 @@ class ClientFaultMatrixIT {
     Stream<DynamicTest> retryAfterIsTheWaitWhereverTheClientPassesItOn() {
         return each((client, method) -> {
             try (FaultServer server = new FaultServer(status(429, "Retry-After: 2"), OK)) {
-                Calls calls = calls(client, method);
+                Calls calls = calls();
                 assertThat(client.call(calls, method, server.url())).isEqualTo("success_after_retry after 2");
                 boolean dropsHeaders =
                         Set.of("HttpURLConnection", "Apache", "Apache bean").contains(client.name());
@@ -258,7 +257,7 @@ class ClientFaultMatrixIT {
                             return client.sender().send("GET", server.url(), null);
                         }))
                         .isEqualTo("unsafe after 1");
-                assertThat(calls.last().evidence()).isEqualTo("an HTTP POST that succeeded or may have");
+                assertThat(calls.last().evidence()).isEqualTo("an HTTP POST to 127.0.0.1 that succeeded or may have");
                 assertThat(server.methods()).containsExactly("POST", "GET");
             }
         });
@@ -267,9 +266,9 @@ class ClientFaultMatrixIT {
     @TestFactory
     Stream<DynamicTest> aPostThatRedirectsToAnUnavailablePageIsNotRepeated() {
         Pattern tellsOfRedirects = Pattern.compile(
-                "Rest.*|RetryInterceptor (?!on apache).*|.* bean.*|(WebClient|RetryExchangeFilter) on reactor|OkHttp.*");
+                "Rest.*|RetryInterceptor.*|.* bean.*|(WebClient|RetryExchangeFilter) on reactor|OkHttp.*");
         return where(client -> tellsOfRedirects.matcher(client.name()).matches(), client -> {
-            try (FaultServer server = new FaultServer(status(303, "Location: /receipt"), status(503))) {
+            try (FaultServer server = new FaultServer(status(303, "Location: /receipt"), status(429))) {
                 assertThat(client.call(new Calls(), "POST", server.url())).endsWith("after 1");
                 assertThat(server.methods()).containsOnlyOnce("POST");
             }
@@ -278,8 +277,7 @@ class ClientFaultMatrixIT {
 
     @TestFactory
     Stream<DynamicTest> aPostThatRedirectsToAnUnreachableHostIsNotRepeated() {
-        Pattern tellsOfSending = Pattern.compile(
-                ".* bean.*|(WebClient|RetryExchangeFilter) on .*|Rest.* on (apache|jetty|simple)|Feign.*");
+        Pattern tellsOfSending = Pattern.compile(".* bean.*|(WebClient|Retry.*|Rest.*) on .*|HTTP interface|Feign.*");
         return where(client -> tellsOfSending.matcher(client.name()).matches(), client -> {
             try (Socket notListening = new Socket()) {
                 notListening.bind(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0));
@@ -346,16 +344,15 @@ class ClientFaultMatrixIT {
     }
 
     private static void expect(Client client, String method, String url, String ending) {
-        Calls calls = calls(client, method);
+        Calls calls = calls();
         assertThat(client.call(calls, method, url))
                 .as(() -> client.name() + " " + method + ": "
                         + Optional.ofNullable(calls.last().last().failure()).map(Causes::of))
                 .isEqualTo(ending);
     }
 
-    private static Calls calls(Client client, String method) {
-        boolean declared = client.sight() == Sight.BLIND && method.equals("POST");
-        return new Calls(policy -> policy.maxAttempts(2).idempotent(declared ? Idempotent.FALSE : Idempotent.AUTO));
+    private static Calls calls() {
+        return new Calls(policy -> policy.maxAttempts(2));
     }
 
     private static Stream<DynamicTest> each(Check check) {

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
 import dev.transientretry.Retrier;
+import dev.transientretry.Steps;
 import feign.Feign;
 import feign.RequestLine;
 import feign.Retryer;
@@ -50,7 +51,7 @@ final class Clients implements AutoCloseable {
         WATCHED,
         /** The method is on failures, but requests that succeed are not seen. */
         FAILURES,
-        BLIND,
+        UNSEEN,
         /** The retrier is in the client, not around it. */
         PER_REQUEST
     }
@@ -63,7 +64,9 @@ final class Clients implements AutoCloseable {
 
         /** Sends one request under the retrier, and says how the call ended. */
         String call(Calls calls, String method, String url) {
-            if (sight != Sight.PER_REQUEST) {
+            if (sight == Sight.UNSEEN && !isPost(method)) {
+                return calls.run(() -> Steps.repeatable(() -> sender.send(method, url, calls.retrier)));
+            } else if (sight != Sight.PER_REQUEST) {
                 return calls.run(() -> sender.send(method, url, calls.retrier));
             }
             Throwable unused = catchThrowable(() -> sender.send(method, url, calls.retrier));
@@ -163,14 +166,14 @@ final class Clients implements AutoCloseable {
                 .clientConnector(transports.connectors.get("reactor"))
                 .build();
         add("WebClient by hand", Sight.FAILURES, (method, url, retrier) -> send(webClient, method, url));
-        addOkHttp("OkHttp", Sight.BLIND, okHttp);
+        addOkHttp("OkHttp", Sight.UNSEEN, okHttp);
         addJdk(
                 "JDK HttpClient",
-                Sight.BLIND,
+                Sight.UNSEEN,
                 readTimeout,
                 request -> jdk.send(request, HttpResponse.BodyHandlers.ofString()));
         addUrlConnection(connectTimeout, readTimeout);
-        addApache("Apache", Sight.BLIND, apache);
+        addApache("Apache", Sight.UNSEEN, apache);
     }
 
     private void addApache(String name, Sight sight, CloseableHttpClient client) {
@@ -261,7 +264,7 @@ final class Clients implements AutoCloseable {
     }
 
     private void addUrlConnection(Duration connectTimeout, Duration readTimeout) {
-        add("HttpURLConnection", Sight.BLIND, (method, url, retrier) -> {
+        add("HttpURLConnection", Sight.UNSEEN, (method, url, retrier) -> {
             HttpURLConnection connection =
                     (HttpURLConnection) URI.create(url).toURL().openConnection();
             connection.setConnectTimeout((int) connectTimeout.toMillis());

@@ -27,7 +27,7 @@ class LargeUploadIT {
         try (RandomAccessFile sparse = new RandomAccessFile(file, "rw")) {
             sparse.setLength(SIZE);
         }
-        try (FaultServer server = new FaultServer(FaultServer.status(503), FaultServer.OK)) {
+        try (FaultServer server = new FaultServer(FaultServer.status(429), FaultServer.OK)) {
             String output = OwnJvm.run(folder, Uploader.class, "-Xmx128m", "-Dfile=" + file, "-Durl=" + server.url());
             assertThat(output)
                     .contains(

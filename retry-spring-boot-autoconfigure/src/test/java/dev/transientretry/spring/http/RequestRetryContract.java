@@ -91,7 +91,7 @@ abstract class RequestRetryContract {
 
     @Test
     void withAPoolOfOneConnectionTwoRefusalsAndASuccessCompleteAndTheLastBodyIsReadable() throws IOException {
-        serve(status(503), status(503), OK);
+        serve(status(429), status(503, "Retry-After: 0"), OK);
         assertThat(send(POST).getBody()).isEqualTo("answer 200");
         assertThat(server.received()).extracting(Received::body).containsExactly("order", "order", "order");
     }
@@ -122,7 +122,7 @@ abstract class RequestRetryContract {
 
     @Test
     void anErrorWhoseBodyIsHugeOrBrokenIsStillRetriedByItsStatus() throws IOException {
-        serve(body(503, "x".repeat(300_000)), FaultServer.truncated(503), OK);
+        serve(body(429, "x".repeat(300_000)), FaultServer.truncated(429), OK);
         assertThat(send(POST).getBody()).isEqualTo("answer 200");
     }
 
@@ -204,7 +204,7 @@ abstract class RequestRetryContract {
     void laterStepsRunAgainOnFreshHeaders() throws IOException {
         AtomicInteger runs = new AtomicInteger();
         options.laterStep = headers -> headers.add("Signature", "run " + runs.incrementAndGet());
-        serve(status(503), OK);
+        serve(status(429), OK);
         send(POST);
         assertThat(server.received())
                 .extracting(request -> request.headers().get("Signature"))

@@ -66,7 +66,7 @@ class RetryExchangeFilterTest extends RequestRetryContract {
                         client.put().bodyValue(stream("read once".getBytes(UTF_8))),
                         client.put().body(Mono.fromSupplier(once::poll), String.class),
                         client.put().body(BodyInserters.fromDataBuffers(Flux.just(buffer))))) {
-                    serve(status(503), OK);
+                    serve(status(429), OK);
                     ((WebClient.UriSpec<?>) request)
                             .uri(server.url())
                             .exchangeToMono(Mono::just)
@@ -126,14 +126,14 @@ class RetryExchangeFilterTest extends RequestRetryContract {
 
     @Test
     void aSingleValueOfAnySizeIsSentAgain() throws IOException {
-        serve(status(503), OK);
+        serve(status(429), OK);
         put(new byte[3_000_000]);
         assertThat(server.received()).extracting(Received::length).containsExactly(3_000_000L, 3_000_000L);
     }
 
     @Test
     void aMultipartBodyKeepsItsBoundary() throws IOException {
-        serve(status(503), OK);
+        serve(status(429), OK);
         webClient(calls.retrier)
                 .post()
                 .uri(server.url())

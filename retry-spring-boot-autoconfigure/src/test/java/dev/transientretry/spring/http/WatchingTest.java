@@ -8,7 +8,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.transientretry.RetryContext;
-import dev.transientretry.RetryListener;
 import dev.transientretry.Task;
 import dev.transientretry.internal.engine.RetrySite;
 import dev.transientretry.spring.Apps;
@@ -20,7 +19,6 @@ import dev.transientretry.spring.site.RetryConfigAutoConfiguration;
 import dev.transientretry.spring.testing.FaultServer;
 import dev.transientretry.spring.testing.FaultServer.Received;
 import dev.transientretry.spring.testing.FaultServer.Reply;
-import dev.transientretry.spring.testing.RetryWarnings;
 import dev.transientretry.spring.watch.RetryWatchAutoConfiguration;
 import dev.transientretry.spring.watch.Watchers;
 import dev.transientretry.test.VirtualTime;
@@ -191,7 +189,7 @@ class WatchingTest {
         ObservationRegistry registry = ObservationRegistry.create();
         registry.observationConfig().observationHandler(new DefaultMeterObservationHandler(meters));
         observedBy(registry).run(context -> {
-            serve(status(503), OK);
+            serve(status(429), OK);
             assertThat(calls.run(() -> post(restClient(context).build(), "none")))
                     .isEqualTo("success_after_retry after 2");
             assertThat(meters.get("http.client.requests").timers()).hasSize(2);
@@ -353,7 +351,7 @@ class WatchingTest {
                 .withBean(Payments.class)
                 .run(context -> {
                     Payments payments = context.getBean(Payments.class);
-                    serve(status(503), OK, status(503));
+                    serve(status(429), OK, status(503));
                     assertThatThrownBy(payments.payThenFetch(server.url())::block)
                             .hasMessageContaining("503");
                     assertThat(server.methods()).containsExactly("POST", "POST", "GET");
@@ -402,27 +400,77 @@ class WatchingTest {
     }
 
     @Test
-    void aPostThatCannotBeSeenIsRepeatedByDefaultWithOneWarning() {
-        Calls logged = new Calls(policy -> policy.listener(RetryListener.logging()));
-        try (RetryWarnings warnings = new RetryWarnings()) {
-            application.run(context -> {
-                serve(RESET);
+    void aRequestThatCannotBeSeenIsNotRepeatedUnlessThePolicyNamesItsFailure() throws IOException {
+        serve(RESET);
+        HttpRequest post = HttpRequest.newBuilder(URI.create(server.url()))
+                .POST(HttpRequest.BodyPublishers.noBody())
+                .build();
+        Task<?, ?> send = () -> HttpClient.newHttpClient().send(post, HttpResponse.BodyHandlers.discarding());
 
-                RestClient watched = restClient(context).build();
-                logged.run(() -> watched.get().uri(server.url()).retrieve().toBodilessEntity());
-                assertThat(warnings.about("could not be seen")).isEmpty();
+        assertThat(calls.run(send)).isEqualTo("unsafe after 1");
+        assertThat(calls.last().evidence()).contains("not watched", "HttpClientFacade.send");
+        assertThat(server.methods()).containsExactly("POST");
+        assertThat(new Calls(policy -> policy.retryOn(IOException.class)).run(send))
+                .isEqualTo("exhausted after 3");
+    }
 
-                serve(RESET);
-                HttpRequest post = HttpRequest.newBuilder(URI.create(server.url()))
-                        .POST(HttpRequest.BodyPublishers.noBody())
-                        .build();
-                assertThat(logged.run(
-                                () -> HttpClient.newHttpClient().send(post, HttpResponse.BodyHandlers.discarding())))
-                        .isEqualTo("exhausted after 3");
-                assertThat(server.methods()).containsExactly("POST", "POST", "POST");
-                assertThat(warnings.about("could not be seen")).hasSize(1);
-            });
-        }
+    @ParameterizedTest
+    @ValueSource(strings = {KEY, "X-Idempotency-Key", "PayPal-Request-Id", "Repeatability-Request-ID"})
+    void aKeyedPostThatMeetsItsOwnFirstRequestIsRetriedButAFirstConflictIsNot(String header) {
+        application.run(context -> {
+            RestClient client = restClient(context).build();
+            Task<?, ?> post = () -> client.post()
+                    .uri(server.url())
+                    .header(header, RetryContext.current().idempotencyKey())
+                    .retrieve()
+                    .toBodilessEntity();
+
+            serve(RESET, status(409), OK);
+            assertThat(calls.run(post)).isEqualTo("success_after_retry after 3");
+            serve(status(429), status(409), OK);
+            assertThat(calls.run(post)).isEqualTo("permanent after 2");
+        });
+    }
+
+    @Test
+    void aPostIsRetriedAfterA503OnlyIfThePolicyOrTheServerItselfSaysThatItDidNotRun() {
+        application.run(context -> {
+            Task<?, ?> post = () -> post(restClient(context).build(), "order-7");
+
+            serve(status(503, "Retry-After: 1"), status(503, "Retry-After: 5", "Via: 1.1 varnish"), OK);
+            assertThat(calls.run(post)).isEqualTo("unsafe after 2");
+            assertThat(calls.last().evidence())
+                    .isEqualTo(
+                            "an HTTP POST to 127.0.0.1 that succeeded or may have (its idempotency key was ignored, as it does not hold this call's)");
+            serve(status(503), OK);
+            assertThat(new Calls(policy -> policy.refusedStatus(503)).run(post))
+                    .isEqualTo("success_after_retry after 2");
+            serve(status(503), OK);
+            assertThat(calls.run(() -> restClient(context)
+                            .build()
+                            .method(HttpMethod.valueOf("QUERY"))
+                            .uri(server.url())
+                            .retrieve()
+                            .toBodilessEntity()))
+                    .isEqualTo("success_after_retry after 2");
+        });
+    }
+
+    @Test
+    void aTimeoutIsRetriedWhileAWatchedReadIsAwaitedButNotWhileAnUnknownOperationIs() {
+        application.run(context -> {
+            serve(FaultServer.SILENCE);
+            Function<WebClient, String> timeOut = client -> calls.run(() -> client.get()
+                    .uri(server.url())
+                    .retrieve()
+                    .toBodilessEntity()
+                    .timeout(Duration.ofMillis(50))
+                    .block());
+
+            assertThat(timeOut.apply(context.getBean(WebClient.Builder.class).build()))
+                    .isEqualTo("exhausted after 3");
+            assertThat(timeOut.apply(WebClient.create())).isEqualTo("unsafe after 1");
+        });
     }
 
     @Test

@@ -130,6 +130,7 @@ final class Soak {
                                 "spring.http.clients.imperative.factory=reactor",
                                 "logging.level.reactor=off",
                                 "transient-retry.defaults.backoff.delay=2ms",
+                                "transient-retry.defaults.refused-status=429,503",
                                 "transient-retry.policies.counted.max-attempts=4",
                                 "transient-retry.policies.cancelled.attempt-timeout=5ms")
                         .run()) {

@@ -106,6 +106,11 @@ class TourIT {
                       attempt 2: answered
                       => items moved: 1
 
+                    A checkout charges through a client that cannot be watched, then deadlocks
+                      attempt 1: CannotAcquireLockException, retry soon
+                      attempt 2: answered
+                      => charges made: 1; orders saved: 1
+
                     The agent sends 30 alarms and 30 readings into an outage
                       the calls are stored and return; then the upstream comes back
                       => delivered: 30 alarms and 20 readings

@@ -26,7 +26,7 @@ final class ApacheReader implements FaultReader {
 
     static HttpExchange read(HttpResponse response, boolean redirected) {
         return new HttpExchange(
-                null, null, response.getCode(), name -> value(response.getFirstHeader(name)), redirected);
+                null, null, response.getCode(), name -> value(response.getFirstHeader(name)), redirected, null);
     }
 
     static @Nullable String value(@Nullable Header header) {

@@ -2,7 +2,9 @@ package dev.transientretry.spring.client.apache;
 
 import dev.transientretry.spi.AttemptBinding;
 import dev.transientretry.spi.HttpEffect;
+import dev.transientretry.spring.client.WatchesRequests;
 import java.io.IOException;
+import java.io.InputStream;
 import org.apache.hc.client5.http.config.Configurable;
 import org.apache.hc.client5.http.config.RequestConfig;
 import org.apache.hc.client5.http.impl.classic.CloseableHttpClient;
@@ -10,12 +12,13 @@ import org.apache.hc.client5.http.impl.classic.CloseableHttpResponse;
 import org.apache.hc.client5.http.protocol.HttpClientContext;
 import org.apache.hc.core5.http.ClassicHttpRequest;
 import org.apache.hc.core5.http.HttpHost;
+import org.apache.hc.core5.http.io.entity.HttpEntityWrapper;
 import org.apache.hc.core5.http.protocol.HttpContext;
 import org.apache.hc.core5.io.CloseMode;
 import org.jspecify.annotations.Nullable;
 
 /** Stands in for an Apache client that is a bean. A built client takes no interceptor, and its failures name no method. */
-final class WatchedApacheClient extends CloseableHttpClient implements Configurable {
+final class WatchedApacheClient extends CloseableHttpClient implements Configurable, WatchesRequests {
 
     private final CloseableHttpClient client;
 
@@ -37,11 +40,13 @@ final class WatchedApacheClient extends CloseableHttpClient implements Configura
         HttpEffect effect = HttpEffect.begin(
                 AttemptBinding.current(),
                 request.getMethod(),
+                target == null ? null : target.getHostName(),
                 name -> ApacheReader.value(request.getFirstHeader(name)));
         return effect.send(
                 () -> {
                     try {
-                        return CloseableHttpResponse.adapt(client.executeOpen(target, request, context));
+                        return reading(
+                                CloseableHttpResponse.adapt(client.executeOpen(target, request, context)), effect);
                     } catch (IOException | RuntimeException failure) {
                         if (context.getResponse() != null) {
                             // It failed at another address, in a retry of its own, or in a response interceptor.
@@ -52,6 +57,18 @@ final class WatchedApacheClient extends CloseableHttpClient implements Configura
                 },
                 response -> ApacheReader.read(
                         response, context.getRedirectLocations().size() > 0));
+    }
+
+    private static CloseableHttpResponse reading(CloseableHttpResponse response, HttpEffect effect) {
+        if (response.getEntity() != null) {
+            response.setEntity(new HttpEntityWrapper(response.getEntity()) {
+                @Override
+                public InputStream getContent() throws IOException {
+                    return effect.reading(super.getContent());
+                }
+            });
+        }
+        return response;
     }
 
     @Override

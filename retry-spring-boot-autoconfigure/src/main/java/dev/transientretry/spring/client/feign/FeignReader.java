@@ -8,10 +8,14 @@ import feign.Response;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** Reads what Feign throws and returns. */
 public final class FeignReader implements FaultReader {
+
+    private static final Pattern HOST = Pattern.compile("\\w+://(?:[^/]*@)?([\\w.-]+)");
 
     FeignReader() {}
 
@@ -41,10 +45,17 @@ public final class FeignReader implements FaultReader {
     private static HttpExchange exchange(
             @Nullable Request request, int status, Map<String, Collection<String>> headers) {
         return new HttpExchange(
-                request == null ? null : request.httpMethod().name(),
-                request == null ? null : HttpExchange.idempotencyKeyIn(name -> first(request.headers(), name)),
-                status,
-                name -> first(headers, name));
+                        request == null ? null : request.httpMethod().name(),
+                        request == null ? null : HttpExchange.idempotencyKeyIn(name -> first(request.headers(), name)),
+                        status,
+                        name -> first(headers, name))
+                .to(request == null ? null : hostOf(request));
+    }
+
+    /** The host that a request goes to; null if its URL names none. */
+    public static @Nullable String hostOf(Request request) {
+        Matcher url = HOST.matcher(request.url());
+        return url.lookingAt() ? url.group(1) : null;
     }
 
     /** The first value of a header, in any case. */

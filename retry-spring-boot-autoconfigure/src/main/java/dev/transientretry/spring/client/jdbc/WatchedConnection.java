@@ -108,14 +108,20 @@ final class WatchedConnection implements QueryExecutionListener, MethodExecution
         String method = call.getMethod().getName();
         if (failure != null) {
             failed(failure);
+        } else if (committing != null) {
+            committing.committed();
         }
         committing = null;
         boolean closed = method.equals("close") && call.getTarget() instanceof Connection;
         if ((method.equals("rollback") && call.getMethod().getParameterCount() == 0 && (failure == null || aborted))
                 || (closed && aborted)) {
             open.rolledBack();
+        } else if (method.equals("rollback")) {
+            open.partlyRolledBack();
         } else if (closed && !open.isEmpty()) {
-            tellSpring(transaction -> transaction.adopt(open));
+            // What a close does to open writes is up to the driver and the pool.
+            Effect.Transaction left = open.committing();
+            tellSpring(transaction -> transaction.adopt(left));
         }
     }
 

@@ -4,8 +4,10 @@ import dev.transientretry.RetryContext;
 import dev.transientretry.spi.AttemptBinding;
 import dev.transientretry.spi.HttpEffect;
 import dev.transientretry.spi.HttpExchange;
+import dev.transientretry.spring.client.WatchesRequests;
 import jakarta.persistence.Version;
 import java.io.IOException;
+import java.io.InputStream;
 import java.lang.reflect.Method;
 import java.net.Authenticator;
 import java.net.CookieHandler;
@@ -31,7 +33,7 @@ import org.springframework.util.ReflectionUtils;
 
 /** Stands in for a JDK client that is a bean. That client has no interceptors, and its failures name no method. */
 @SuppressWarnings("MissingOverride")
-final class WatchedJdkClient extends HttpClient {
+final class WatchedJdkClient extends HttpClient implements WatchesRequests {
 
     private final HttpClient client;
 
@@ -54,7 +56,7 @@ final class WatchedJdkClient extends HttpClient {
             HttpResponse<T> response = client.send(noticing(request, effect), noticing(handler, effect));
             effect.answered(response, HttpExchange.of(response));
             return response;
-        } catch (IOException | RuntimeException failure) {
+        } catch (IOException | InterruptedException | RuntimeException failure) {
             effect.failed(failure);
             throw failure;
         }
@@ -93,13 +95,20 @@ final class WatchedJdkClient extends HttpClient {
         return HttpEffect.begin(
                 attempt,
                 request.method(),
+                request.uri().getHost(),
                 name -> request.headers().firstValue(name).orElse(null));
     }
 
+    @SuppressWarnings("unchecked") // The JDK's handler gives a plain InputStream, and so does this.
     private static <T> BodyHandler<T> noticing(BodyHandler<T> handler, HttpEffect effect) {
         return response -> {
             effect.sent();
-            return handler.apply(response);
+            return HttpResponse.BodySubscribers.mapping(
+                    handler.apply(response),
+                    body -> body instanceof InputStream stream
+                                    && body.getClass().getName().startsWith("jdk.")
+                            ? (T) effect.reading(stream)
+                            : body);
         };
     }
 

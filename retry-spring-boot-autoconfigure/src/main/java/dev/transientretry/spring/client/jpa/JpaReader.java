@@ -36,8 +36,11 @@ final class JpaReader implements FaultReader {
         boolean lost = link.getCause() instanceof SQLException driver
                 && !Causes.anyIs(Causes.of(driver), List.of(PersistenceException.class))
                 && DatabaseFaults.LOST.equals(Fault.of(driver));
-        return lost && (UNCOMMITTED.matcher(String.valueOf(link.getMessage())).lookingAt() || SqlText.quotesRead(link))
-                ? DatabaseFaults.BROKEN
-                : null;
+        return lost && isHarmless(link) ? DatabaseFaults.BROKEN : null;
+    }
+
+    @Override
+    public boolean isHarmless(Throwable link) {
+        return UNCOMMITTED.matcher(String.valueOf(link.getMessage())).lookingAt() || SqlText.quotesRead(link);
     }
 }

@@ -33,6 +33,7 @@ final class OkHttpReader implements FaultReader {
                 HttpExchange.idempotencyKeyIn(first::header),
                 response.code(),
                 response::header,
-                redirected);
+                redirected,
+                first.url().host());
     }
 }

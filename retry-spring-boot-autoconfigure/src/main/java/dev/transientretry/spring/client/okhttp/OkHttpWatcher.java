@@ -13,6 +13,9 @@ import okhttp3.Interceptor;
 import okhttp3.OkHttpClient;
 import okhttp3.Request;
 import okhttp3.Response;
+import okhttp3.ResponseBody;
+import okio.ForwardingSource;
+import okio.Okio;
 import org.jspecify.annotations.Nullable;
 
 /** Watches OkHttp clients that are beans. A network interceptor sees each redirect and each of OkHttp's own retries. */
@@ -39,18 +42,39 @@ final class OkHttpWatcher implements Watcher, Interceptor {
     }
 
     @Override
+    public boolean watches(Object client) {
+        return client instanceof OkHttpClient okHttp
+                && okHttp.networkInterceptors().stream().anyMatch(OkHttpWatcher.class::isInstance);
+    }
+
+    @Override
     public Response intercept(Chain chain) throws IOException {
         Request request = chain.request();
         RetryContext attempt = AttemptBinding.innermost(attempts.get(chain.call()));
         if (attempt == null) {
             return chain.proceed(request);
         }
-        HttpEffect effect = HttpEffect.begin(attempt, request.method(), request::header);
+        HttpEffect effect =
+                HttpEffect.begin(attempt, request.method(), request.url().host(), request::header);
         // There is a connection by now. Over HTTP/2 the server can still refuse the stream, which looks like having
         // none.
         if (chain.connection() == null || chain.connection().protocol() != okhttp3.Protocol.HTTP_2) {
             effect.sent();
         }
-        return effect.send(() -> chain.proceed(request), OkHttpReader::read);
+        Response response = effect.send(() -> chain.proceed(request), OkHttpReader::read);
+        ResponseBody body = response.body();
+        return !response.isSuccessful()
+                ? response
+                : response.newBuilder()
+                        .body(ResponseBody.create(
+                                Okio.buffer(new ForwardingSource(body.source()) {
+                                    @Override
+                                    public long read(okio.Buffer into, long count) throws IOException {
+                                        return effect.explaining(() -> super.read(into, count));
+                                    }
+                                }),
+                                body.contentType(),
+                                body.contentLength()))
+                        .build();
     }
 }

@@ -66,11 +66,14 @@ final class R2dbcWatcher implements Watcher {
     /** Reports a failure of the operation's answer, which may be the database's refusal of it. */
     static <T> Flux<T> follow(Effect effect, boolean atomic, Publisher<T> answer) {
         effect.sent();
-        return Flux.from(answer).doOnError(failure -> {
-            if (atomic && DatabaseEffects.isRefusal(failure)) {
-                effect.refused();
-            }
-            effect.failed(failure);
-        });
+        return Flux.from(answer)
+                .doFirst(() -> effect.awaited(true))
+                .doOnTerminate(() -> effect.awaited(false))
+                .doOnError(failure -> {
+                    if (atomic && DatabaseEffects.isRefusal(failure)) {
+                        effect.refused();
+                    }
+                    effect.failed(failure);
+                });
     }
 }

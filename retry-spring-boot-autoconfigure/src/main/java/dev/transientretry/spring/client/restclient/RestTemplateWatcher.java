@@ -4,6 +4,7 @@ import dev.transientretry.spi.AttemptBinding;
 import dev.transientretry.spi.HttpEffect;
 import dev.transientretry.spring.client.PrivateFields;
 import dev.transientretry.spring.client.StandIn;
+import dev.transientretry.spring.client.WatchesRequests;
 import java.lang.reflect.Proxy;
 import java.util.Collection;
 import java.util.List;
@@ -23,7 +24,7 @@ import org.springframework.web.client.RestTemplate;
  * template's observation to tell how it came out; if that is switched off, it stays on record.
  */
 @SuppressWarnings("removal")
-final class RestTemplateWatcher implements ClientHttpRequestInitializer {
+final class RestTemplateWatcher implements ClientHttpRequestInitializer, WatchesRequests {
 
     /** Boot's builder and its customizer moved between Boot 3.5 and 4, so they are known by name. */
     private static final Set<String> BUILDERS = Set.of(
@@ -70,7 +71,10 @@ final class RestTemplateWatcher implements ClientHttpRequestInitializer {
         watchFactory(template);
         if (AttemptBinding.current() != null) {
             HttpEffect effect = HttpEffect.begin(
-                    AttemptBinding.current(), request.getMethod().name(), header -> null);
+                    AttemptBinding.current(),
+                    request.getMethod().name(),
+                    request.getURI().getHost(),
+                    header -> null);
             if (!template.getInterceptors().isEmpty()
                     || request.getClass().getSimpleName().startsWith("Intercepting")) {
                 // A failure to connect may then be an interceptor's own.

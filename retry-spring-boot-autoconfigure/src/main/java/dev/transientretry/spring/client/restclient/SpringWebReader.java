@@ -24,8 +24,9 @@ import org.springframework.web.client.RestClientResponseException;
  */
 public final class SpringWebReader implements FaultReader {
 
-    /** These exceptions keep the request's method in their message and nowhere else. */
-    private static final Pattern METHOD = Pattern.compile("(?:I/O error|\\d{3} [^:\"]*?) on ([A-Z]+) request for \"");
+    /** These exceptions keep the request's method and host in their message and nowhere else. */
+    private static final Pattern METHOD = Pattern.compile(
+            "(?:I/O error|\\d{3} [^:\"]*?) on ([A-Z]+) request for \"(?:\\w+://(?:[^/\"]*@)?([\\w.-]+))?");
 
     SpringWebReader() {}
 
@@ -41,9 +42,10 @@ public final class SpringWebReader implements FaultReader {
     @Override
     public @Nullable HttpExchange exchange(Object candidate) {
         if (candidate instanceof RestClientResponseException failure) {
-            return answer(methodIn(failure), failure.getStatusCode(), failure.getResponseHeaders());
+            return answer(inMessage(failure, 1), failure.getStatusCode(), failure.getResponseHeaders())
+                    .to(inMessage(failure, 2));
         } else if (candidate instanceof ResourceAccessException failure) {
-            return HttpExchange.unanswered(methodIn(failure), null);
+            return HttpExchange.unanswered(inMessage(failure, 1), null).to(inMessage(failure, 2));
         } else if (candidate instanceof ResponseEntity<?> entity) {
             return answer(null, entity.getStatusCode(), entity.getHeaders());
         }
@@ -81,8 +83,8 @@ public final class SpringWebReader implements FaultReader {
         return new HttpExchange(method, null, status.value(), name -> headers == null ? null : headers.getFirst(name));
     }
 
-    private static @Nullable String methodIn(Throwable failure) {
+    private static @Nullable String inMessage(Throwable failure, int group) {
         Matcher matcher = METHOD.matcher(String.valueOf(failure.getMessage()));
-        return matcher.lookingAt() ? matcher.group(1) : null;
+        return matcher.lookingAt() ? matcher.group(group) : null;
     }
 }

@@ -44,16 +44,17 @@ public record WatchedFactory(ClientHttpRequestFactory factory) implements Client
                 : new Request(request, attempt);
     }
 
-    /** Reports the response that a request of Spring's got. */
-    public static void answered(
+    /** Reports the response that a request of Spring's got, and returns the one to pass on. */
+    public static ClientHttpResponse answered(
             HttpEffect effect, org.springframework.http.HttpRequest request, ClientHttpResponse response) {
         HttpExchange answer = SpringWebReader.read(response);
         if (effect.mayChangeSomething()
-                && answer.status() >= 400
+                && answer.status() >= 300
                 && (Redirects.follow(request) || Redirects.precede(response))) {
             effect.redirected();
         }
         effect.answered(response, answer);
+        return answer.status() < 300 ? new WatchedResponse(response, effect) : response;
     }
 
     /** Reports the failure that a request of Spring's ended in. */
@@ -83,11 +84,11 @@ public record WatchedFactory(ClientHttpRequestFactory factory) implements Client
 
         @Override
         public ClientHttpResponse execute() throws IOException {
-            HttpEffect effect = HttpEffect.begin(attempt, getMethod().name(), getHeaders()::getFirst);
+            HttpEffect effect =
+                    HttpEffect.begin(attempt, getMethod().name(), getURI().getHost(), getHeaders()::getFirst);
             try {
                 ClientHttpResponse response = SpringWebReader.withStatus(request.execute());
-                answered(effect, request, response);
-                return response;
+                return answered(effect, request, response);
             } catch (IOException | RuntimeException failure) {
                 // Jetty takes a body before it has connected, so a client's own record of redirects comes first.
                 if (bodyTaken && !Redirects.areRecordedBy(request)) {

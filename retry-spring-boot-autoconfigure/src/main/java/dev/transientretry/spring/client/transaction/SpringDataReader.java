@@ -57,6 +57,11 @@ final class SpringDataReader implements FaultReader {
         return beneath.effect() == null || SqlText.quotesRead(link) ? DatabaseFaults.BROKEN : DatabaseFaults.LOST;
     }
 
+    @Override
+    public boolean isHarmless(Throwable link) {
+        return SqlText.quotesRead(link);
+    }
+
     private static Fault ofType(Throwable link) {
         if (link instanceof ConcurrencyFailureException || link instanceof TransactionTimedOutException) {
             return DatabaseFaults.ROLLED_BACK;

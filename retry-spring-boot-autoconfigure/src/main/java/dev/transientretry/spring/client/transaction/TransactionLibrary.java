@@ -5,6 +5,7 @@ import dev.transientretry.spi.FaultReader;
 import dev.transientretry.spi.Library;
 import dev.transientretry.spi.Watcher;
 import dev.transientretry.spring.client.ThreadTransaction;
+import org.jspecify.annotations.Nullable;
 
 /** Found through {@link java.util.ServiceLoader}. */
 public final class TransactionLibrary extends Library {
@@ -25,6 +26,21 @@ public final class TransactionLibrary extends Library {
 
     @Override
     public CallerTransaction.Finder transactionFinder() {
-        return subscriber -> subscriber == null ? ThreadTransaction.state() : ReactiveTransaction.state(subscriber);
+        return new CallerTransaction.Finder() {
+            @Override
+            public CallerTransaction find(@Nullable Object subscriberContext) {
+                return subscriberContext == null
+                        ? ThreadTransaction.state()
+                        : ReactiveTransaction.state(subscriberContext);
+            }
+
+            @Override
+            public void whenUnseenWritesAreUndone(Runnable news) {
+                ThreadTransaction transaction = ThreadTransaction.current();
+                if (transaction != null) {
+                    transaction.whenUnseenWritesAreUndone(news);
+                }
+            }
+        };
     }
 }

@@ -26,7 +26,8 @@ final class WebClientReader implements FaultReader {
             return answer(failure.getRequest(), failure.getStatusCode(), failure.getHeaders());
         } else if (candidate instanceof WebClientRequestException failure) {
             return HttpExchange.unanswered(
-                    failure.getMethod().name(), HttpExchange.idempotencyKeyIn(failure.getHeaders()::getFirst));
+                            failure.getMethod().name(), HttpExchange.idempotencyKeyIn(failure.getHeaders()::getFirst))
+                    .to(failure.getUri().getHost());
         }
         return candidate instanceof ClientResponse response ? read(response) : null;
     }
@@ -49,6 +50,7 @@ final class WebClientReader implements FaultReader {
             return new HttpExchange(null, null, status.value(), headers::getFirst);
         }
         String key = HttpExchange.idempotencyKeyIn(request.getHeaders()::getFirst);
-        return new HttpExchange(request.getMethod().name(), key, status.value(), headers::getFirst);
+        return new HttpExchange(request.getMethod().name(), key, status.value(), headers::getFirst)
+                .to(request.getURI().getHost());
     }
 }

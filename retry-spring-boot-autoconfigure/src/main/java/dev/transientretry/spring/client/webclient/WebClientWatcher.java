@@ -7,6 +7,8 @@ import dev.transientretry.spi.Watcher;
 import dev.transientretry.spring.client.BuilderStandIns;
 import dev.transientretry.spring.client.InAttempt;
 import dev.transientretry.spring.client.Redirects;
+import dev.transientretry.spring.client.WatchesRequests;
+import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 import org.springframework.web.reactive.function.client.ClientRequest;
@@ -15,6 +17,7 @@ import org.springframework.web.reactive.function.client.ExchangeFilterFunction;
 import org.springframework.web.reactive.function.client.ExchangeFunction;
 import org.springframework.web.reactive.function.client.WebClient;
 import org.springframework.web.reactive.function.client.WebClientRequestException;
+import reactor.core.publisher.Flux;
 import reactor.core.publisher.Mono;
 
 /** Watches WebClient with two filters: the first takes the attempt along, and the last sees what goes to the server. */
@@ -36,6 +39,15 @@ public final class WebClientWatcher implements Watcher {
     @Override
     public @Nullable Object watch(Object bean) {
         return STAND_INS.watch(bean);
+    }
+
+    @Override
+    public boolean watches(Object client) {
+        List<Object> filters = new ArrayList<>();
+        if (client instanceof WebClient web) {
+            web.mutate().filters(filters::addAll);
+        }
+        return filters.contains(LAST) || filters.stream().anyMatch(WatchesRequests.class::isInstance);
     }
 
     /** Watches what a builder builds, provided that it gets no further filters. */
@@ -67,13 +79,21 @@ public final class WebClientWatcher implements Watcher {
         });
     }
 
+    private static <T> Flux<T> reading(Flux<T> body, HttpEffect effect) {
+        // A cancel leaves it awaited: a timeout cancels first, and is reported afterwards.
+        return body.doFirst(() -> effect.awaitsBody(true))
+                .doOnComplete(() -> effect.awaitsBody(false))
+                .doOnError(effect::failed);
+    }
+
     private static Mono<ClientResponse> record(ClientRequest request, ExchangeFunction next) {
         return Mono.deferContextual(context -> {
             RetryContext attempt = InAttempt.of(context);
             if (attempt == null) {
                 return next.exchange(request);
             }
-            HttpEffect effect = HttpEffect.begin(attempt, request.method().name(), request.headers()::getFirst);
+            HttpEffect effect = HttpEffect.begin(
+                    attempt, request.method().name(), request.url().getHost(), request.headers()::getFirst);
             ClientRequest noticed = effect.mayChangeSomething()
                     ? ClientRequest.from(request)
                             .body(new SendingBody(request.body(), effect::sent))
@@ -85,11 +105,16 @@ public final class WebClientWatcher implements Watcher {
                         if (answer.method() != null) {
                             effect.carries(response.request().getHeaders()::getFirst);
                         }
-                        if (answer.status() >= 400 && Redirects.precede(response)) {
+                        if (answer.status() >= 300 && Redirects.precede(response)) {
                             effect.redirected();
                         }
                         effect.answered(response, answer);
                     })
+                    .map(response -> response.statusCode().is2xxSuccessful()
+                            ? response.mutate()
+                                    .body(body -> reading(body, effect))
+                                    .build()
+                            : response)
                     .doOnError(failure -> {
                         if (failure instanceof WebClientRequestException sent) {
                             effect.carries(sent.getHeaders()::getFirst);

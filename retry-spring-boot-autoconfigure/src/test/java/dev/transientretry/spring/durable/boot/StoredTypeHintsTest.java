@@ -1,6 +1,6 @@
 package dev.transientretry.spring.durable.boot;
 
-import static dev.transientretry.spring.durable.Apps.RETRY;
+import static dev.transientretry.spring.durable.Apps.retry;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.annotation.JsonSubTypes;
@@ -54,7 +54,7 @@ class StoredTypeHintsTest {
         DefaultGenerationContext generation = new DefaultGenerationContext(
                 new NameGenerator(ClassName.get("app", "App")), new InMemoryGeneratedFiles());
         try (AnnotationConfigApplicationContext context = new AnnotationConfigApplicationContext()) {
-            context.register(RETRY);
+            context.register(retry());
             context.register(Till.class);
             new ApplicationContextAotGenerator().processAheadOfTime(context, generation);
         }

@@ -27,6 +27,7 @@ record Tour(
         Payments payments,
         Shipping shipping,
         Warehouse warehouse,
+        Checkout checkout,
         Agent agent,
         StoredCalls stored) {
 
@@ -47,6 +48,8 @@ record Tour(
         narrator.scene(
                 "An expired token gets 401, so the request is sent again with a new one", "shipping", this::quote);
         narrator.scene("A transaction deadlocks", "warehouse", this::move);
+        narrator.scene(
+                "A checkout charges through a client that cannot be watched, then deadlocks", "checkout", this::buy);
         narrator.scene(
                 "The agent sends %d alarms and %d readings into an outage".formatted(ALARMS, READINGS),
                 "",
@@ -81,6 +84,12 @@ record Tour(
         int before = rival.items("south");
         rival.deadlock(() -> warehouse.move("north", "south", 1));
         return "items moved: " + (rival.items("south") - before);
+    }
+
+    private String buy() {
+        String order = UUID.randomUUID().toString();
+        rival.deadlock(() -> checkout.buy(order, 2900));
+        return "charges made: " + upstream.ledger("/charges").count(order) + "; orders saved: " + checkout.saved(order);
     }
 
     private String rideOutOutage() {
