@@ -16,7 +16,9 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.transientretry.Fault;
 import dev.transientretry.FaultClassifier;
 import dev.transientretry.Retrier;
+import dev.transientretry.Steps;
 import dev.transientretry.spring.Retriers;
+import dev.transientretry.spring.TransientRetry;
 import io.micrometer.core.instrument.MeterRegistry;
 import java.io.UncheckedIOException;
 import java.nio.file.Path;
@@ -69,6 +71,23 @@ class ReplayTest {
             assertThat(remote.attempts)
                     .extracting(Remote.Seen::key)
                     .containsOnly(remote.attempts.get(0).key());
+            assertThat(context.getBean(StoredCalls.class).counts()).isEmpty();
+        });
+    }
+
+    static class Stepper {
+        @TransientRetry("mail")
+        public void send() {
+            Steps.once("mail", () -> {});
+        }
+    }
+
+    @Test
+    void aStepIsRefusedSinceAReplayWouldNotKnowOfIt() {
+        app.withBean(Stepper.class).run(context -> {
+            assertThatThrownBy(context.getBean(Stepper.class)::send)
+                    .isInstanceOf(IllegalStateException.class)
+                    .hasMessageContaining("idempotencyKey()");
             assertThat(context.getBean(StoredCalls.class).counts()).isEmpty();
         });
     }

@@ -16,6 +16,7 @@ import dev.transientretry.Steps;
 import dev.transientretry.spring.Apps;
 import dev.transientretry.spring.TransientRetry;
 import dev.transientretry.spring.testing.FaultServer;
+import dev.transientretry.test.Faults;
 import dev.transientretry.test.RetryRecorder;
 import java.io.IOException;
 import java.net.HttpURLConnection;
@@ -420,6 +421,16 @@ class UnwatchedClientsTest {
                         FaultServer.status(502),
                         FaultServer.OK))
                 .containsExactly("POST", "PATCH");
+    }
+
+    @Test
+    void injectedFaultsAreRetriedSinceTheMethodDidNotRun() throws IOException {
+        Use injecting = (context, url) -> {
+            context.getBean(Faults.class).script("default", new SocketTimeoutException("Read timed out"));
+            context.getBean(Direct.class).checkOut(url);
+        };
+        assertThat(run(Outcome.SUCCESS_AFTER_RETRY, List.of(JdkField.class, Faults.class), injecting, CHARGED))
+                .containsExactly("POST");
     }
 
     @Test
