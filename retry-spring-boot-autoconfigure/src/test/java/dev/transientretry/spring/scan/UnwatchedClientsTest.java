@@ -49,6 +49,7 @@ import org.springframework.web.client.RestClient;
 import org.springframework.web.client.RestTemplate;
 
 /** Clients that are no beans, under the default policy, with charges counted at the server. */
+@SuppressWarnings("removal")
 class UnwatchedClientsTest {
 
     private static final FaultServer.Reply CHARGED = FaultServer.body(200, "{\"id\":\"ch_1\",\"object\":\"charge\"}");

@@ -2,6 +2,7 @@ package dev.transientretry.storefront.demo;
 
 import dev.transientretry.spring.durable.StoredCalls;
 import dev.transientretry.storefront.shop.Agent;
+import dev.transientretry.storefront.shop.Checkout;
 import dev.transientretry.storefront.shop.Inventory;
 import dev.transientretry.storefront.shop.Payments;
 import dev.transientretry.storefront.shop.Payments.Charge;
