@@ -85,6 +85,12 @@
       <artifactId>kotlin-reflect</artifactId>
       <optional>true</optional>
     </dependency>
+    <dependency>
+      <groupId>io.vavr</groupId>
+      <artifactId>vavr</artifactId>
+      <version>0.10.7</version>
+      <optional>true</optional>
+    </dependency>
 
     <!-- Optional: HTTP -->
     <dependency>
@@ -220,6 +226,17 @@
       <groupId>io.github.resilience4j</groupId>
       <artifactId>resilience4j-circuitbreaker</artifactId>
       <version>${resilience4j.version}</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.springframework.security</groupId>
+      <artifactId>spring-security-web</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>net.javacrumbs.shedlock</groupId>
+      <artifactId>shedlock-spring</artifactId>
+      <version>7.2.0</version>
       <scope>test</scope>
     </dependency>
 

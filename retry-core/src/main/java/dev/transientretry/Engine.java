@@ -7,6 +7,7 @@ import dev.transientretry.internal.engine.RetrySite;
 import dev.transientretry.internal.engine.StepRunner;
 import dev.transientretry.internal.fault.BuiltInFaults;
 import dev.transientretry.internal.scope.CurrentAttempt;
+import dev.transientretry.internal.scope.Unretried;
 import dev.transientretry.spi.Causes;
 import dev.transientretry.spi.Effect;
 import java.util.List;
@@ -26,7 +27,8 @@ final class Engine {
     }
 
     static @Nullable RetryContext currentAttempt() {
-        return CurrentAttempt.get();
+        RetryContext attempt = CurrentAttempt.get();
+        return attempt != null ? attempt : Unretried.find();
     }
 
     static void recordEffect(RetryContext attempt, String description) {

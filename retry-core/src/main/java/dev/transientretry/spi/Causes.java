@@ -3,6 +3,7 @@ package dev.transientretry.spi;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** Walks cause chains, which may be cyclic or very deep. */
@@ -50,10 +51,18 @@ public final class Causes {
         return false;
     }
 
-    /** The link's message in lower case; empty if it has none. */
+    /** The link's message; empty if it has none, or throws when asked for it. */
+    public static String message(Throwable link) {
+        try {
+            return Objects.requireNonNullElse(link.getMessage(), "");
+        } catch (RuntimeException broken) {
+            return "";
+        }
+    }
+
+    /** As {@link #message}, in lower case. */
     public static String lowerCaseMessage(Throwable link) {
-        String message = link.getMessage();
-        return message == null ? "" : message.toLowerCase(Locale.ROOT);
+        return message(link).toLowerCase(Locale.ROOT);
     }
 
     private static boolean same(Object one, Object other) {

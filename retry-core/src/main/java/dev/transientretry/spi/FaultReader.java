@@ -10,11 +10,16 @@ public interface FaultReader {
     /** A SQLState, and the vendor's own code. */
     record SqlError(@Nullable String state, int vendorCode) {}
 
-    /** The failures and HTTP responses that this reader knows. It is asked about these types and their subtypes alone. */
+    /** The failures and results that this reader knows. It is asked about these types and their subtypes alone. */
     List<Class<?>> types();
 
     /** The HTTP exchange that one link of a cause chain, or a returned response, stands for. */
     default @Nullable HttpExchange exchange(Object failureOrResponse) {
+        return null;
+    }
+
+    /** The failure that a returned value holds, as a failed {@code Try} does. It is judged as if it had been thrown. */
+    default @Nullable Throwable failureIn(Object result) {
         return null;
     }
 

@@ -2,6 +2,7 @@ package dev.transientretry.spi;
 
 import java.util.List;
 import java.util.ServiceLoader;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -36,6 +37,14 @@ public abstract class Library {
 
     /** What finds a transaction of the library's that a caller has open. */
     public CallerTransaction.@Nullable Finder transactionFinder() {
+        return null;
+    }
+
+    /**
+     * What takes a checkpoint of each piece of the library's state on this thread. It runs before every blocking call, so it must be
+     * quick when there is none.
+     */
+    public @Nullable Supplier<List<Checkpoint>> checkpoints() {
         return null;
     }
 

@@ -1,6 +1,6 @@
 package dev.transientretry.spring;
 
-class BlockingScenariosTest extends DriverScenarios {
+public class BlockingScenariosTest extends DriverScenarios {
 
     static class Service {
         @TransientRetry("p")

@@ -1,6 +1,7 @@
 package dev.transientretry.internal.engine;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 
 import dev.transientretry.OnTimeout;
 import dev.transientretry.Task;
@@ -94,7 +95,7 @@ public abstract class AsyncDriver {
         if (call.plan.stopsAttempts()) {
             RetryRuntime runtime = call.plan.site.runtime;
             running.timer = runtime.schedule(
-                    () -> dispatch(runtime.attempts, ran -> running.abort(null)), call.time.leftOfAttempt());
+                    () -> dispatch(runtime.timeouts, ran -> running.abort(null)), call.time.leftOfAttempt());
         }
         try {
             follow(source, running);
@@ -131,13 +132,17 @@ public abstract class AsyncDriver {
                 if (cancelled) {
                     afterWait(nanos, false);
                 } else {
-                    dispatch(call.plan.site.runtime.attempts, ran -> afterWait(nanos, passed && ran));
+                    dispatch(
+                            requireNonNullElse(call.operation().executor(), call.plan.site.runtime.attempts),
+                            ran -> afterWait(nanos, passed && ran));
                 }
             }
 
             @Override
             void onDue() {
-                dispatch(call.plan.site.runtime.afterWaking, ran -> afterWait(nanos, ran));
+                dispatch(
+                        requireNonNullElse(call.operation().executor(), call.plan.site.runtime.afterWaking),
+                        ran -> afterWait(nanos, ran));
             }
         };
         call.time.beginStep();

@@ -15,15 +15,11 @@ import dev.transientretry.spi.Causes;
 import dev.transientretry.spi.HttpExchange;
 import java.time.Duration;
 import java.util.List;
-import java.util.concurrent.TimeoutException;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** Turns an attempt's result into a finding: what its failure means, and what it may have changed. */
 final class AttemptEvaluator {
-
-    private static final List<Class<? extends Throwable>> TIMEOUTS =
-            List.of(TimeoutException.class, AttemptTimeoutException.class);
 
     private AttemptEvaluator() {}
 
@@ -46,7 +42,9 @@ final class AttemptEvaluator {
         }
         // A timeout says nothing of how far the work has got: it may not even have started. The log closes before
         // its evidence is read, so that no effect can slip in between.
-        if (Causes.anyIs(found.chain(), TIMEOUTS) && call.idempotent() != Idempotent.TRUE) {
+        if (found.chain().stream()
+                        .anyMatch(link -> link instanceof AttemptTimeoutException || Classification.isFromTimer(link))
+                && call.idempotent() != Idempotent.TRUE) {
             call.scope().log().setClosed(true);
         }
         UnwatchedOperations.record(call, found, source, result);
@@ -89,7 +87,7 @@ final class AttemptEvaluator {
 
     private static @Nullable String hazard(
             Call call, Attempt attempt, @Nullable Classification found, AttemptResult result) {
-        String seen = call.operation().obstacle();
+        String seen = call.obstacle();
         Idempotent idempotent = call.idempotent();
         if (seen != null || idempotent == Idempotent.TRUE) {
             return seen;
@@ -117,6 +115,6 @@ final class AttemptEvaluator {
         }
         int status = requireNonNull(outer.fault()).status();
         return (status != 0 && requireNonNull(inner.fault()).status() == status)
-                || (chain.isEmpty() && inner.result() == outer.result());
+                || (outer.failure() == null && inner.result() == outer.result());
     }
 }

@@ -6,6 +6,7 @@ import dev.transientretry.internal.fault.Results;
 import dev.transientretry.internal.scope.AttemptScope;
 import dev.transientretry.internal.scope.CurrentAttempt;
 import dev.transientretry.internal.scope.TimeoutInterrupt;
+import dev.transientretry.spi.Checkpoint;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
@@ -42,6 +43,11 @@ final class AttemptRunner {
         FaultInjector injector = call.policy().faultInjector();
         AttemptScope previous = CurrentAttempt.bind(scope);
         try {
+            if (call.attempts() > 1
+                    && !(call.plan.stopsAttempts() && call.policy().onTimeout() == OnTimeout.ABANDON)) {
+                // An attempt that may be abandoned runs on a worker, and shares nothing with the caller's thread.
+                call.checkpoints().forEach(Checkpoint::restore);
+            }
             Throwable injected =
                     injector == null ? null : injector.nextFailure(call.policy().name());
             return new AttemptResult(injected == null ? call.task.call() : null, injected, false, injected != null);

@@ -1,6 +1,8 @@
 package dev.transientretry.internal.engine;
 
 import dev.transientretry.RetryClock;
+import dev.transientretry.spi.Checkpoint;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** Runs attempts and waits on the caller's thread. */
@@ -8,8 +10,17 @@ final class BlockingDriver {
 
     private BlockingDriver() {}
 
-    static @Nullable Object start(Call call) {
-        return call.begin() ? resume(call, call.attempt(call.policy().onTimeout())) : finish(call, Decision.RULE_THREW);
+    static @Nullable Object start(Call call, List<Checkpoint> shared) {
+        call.returnTo(shared);
+        try {
+            return call.begin()
+                    ? resume(call, call.attempt(call.policy().onTimeout()))
+                    : finish(call, Decision.RULE_THREW);
+        } finally {
+            for (int i = 0; i < shared.size(); i++) {
+                shared.get(i).release();
+            }
+        }
     }
 
     /** Goes on from an attempt that has been made. */

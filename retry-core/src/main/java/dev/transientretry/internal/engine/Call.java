@@ -16,12 +16,14 @@ import dev.transientretry.internal.scope.AttemptScope;
 import dev.transientretry.internal.scope.EffectLog;
 import dev.transientretry.spi.CallerTransaction;
 import dev.transientretry.spi.Causes;
+import dev.transientretry.spi.Checkpoint;
 import dev.transientretry.spi.Effect;
 import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.Collection;
 import java.util.Deque;
 import java.util.List;
+import java.util.Objects;
 import java.util.concurrent.CancellationException;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -53,6 +55,7 @@ public final class Call {
     private @Nullable Deque<Throwable> earlierFailures;
 
     private @Nullable Supplier<CallerTransaction> transaction;
+    private List<Checkpoint> checkpoints = List.of();
     private boolean durable;
     private boolean mayHaveRun;
     private int attempts;
@@ -235,6 +238,25 @@ public final class Call {
     /** Whether an attempt before this one may have been executed. */
     boolean mayHaveRunBefore() {
         return mayHaveRun;
+    }
+
+    /** Has each later attempt begin by putting this state back. */
+    void returnTo(List<Checkpoint> shared) {
+        checkpoints = shared;
+    }
+
+    List<Checkpoint> checkpoints() {
+        return checkpoints;
+    }
+
+    /** Why the work cannot be run again whatever the policy says; null if it can. */
+    @Nullable
+    String obstacle() {
+        return checkpoints.stream()
+                .map(Checkpoint::obstacle)
+                .filter(Objects::nonNull)
+                .findFirst()
+                .orElseGet(operation()::obstacle);
     }
 
     /** This call, as one that may be stored. */

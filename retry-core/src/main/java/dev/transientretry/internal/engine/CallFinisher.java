@@ -25,7 +25,9 @@ final class CallFinisher {
         Attempt last = call.lastAttempt();
         boolean stored = proposed.mayStore(call) && call.operation().store(call);
         Decision decision = stored ? Decision.STORED : proposed;
-        Task<?, ?> fallback = decision.gaveUp() && wanted ? call.operation().fallback(last.failure()) : null;
+        Task<?, ?> fallback = decision.gaveUp() && wanted
+                ? call.operation().fallback(last.failure() != null ? last.failure() : Results.failureIn(last.result()))
+                : null;
         if (decision.succeededAtOnce()) {
             call.plan.succeededAtOnce(call.time.start());
         } else if (decision.succeeded()) {

@@ -10,6 +10,11 @@ public interface CallerContext {
     /** Puts the caller's state on this thread, and returns what puts the thread's own back. */
     Runnable enter();
 
+    /** Takes off this thread any state that the caller did not have, and returns what puts it back. */
+    default Runnable clear() {
+        return () -> {};
+    }
+
     /** This context, and on top of it the state that a subscriber's Reactor context holds. */
     default CallerContext overlaidWith(Object subscriberContext) {
         return this;
@@ -24,12 +29,12 @@ public interface CallerContext {
         return new CallerContext() {
             @Override
             public Runnable enter() {
-                Runnable leaveBase = base.enter();
-                Runnable leaveOther = other.enter();
-                return () -> {
-                    leaveOther.run();
-                    leaveBase.run();
-                };
+                return both(base.enter(), other.enter());
+            }
+
+            @Override
+            public Runnable clear() {
+                return both(base.clear(), other.clear());
             }
 
             @Override
@@ -39,9 +44,21 @@ public interface CallerContext {
         };
     }
 
-    /** Runs the work in the caller's name. */
+    /** As {@link #enter}, on a thread that someone else may have left state on. */
+    default Runnable enterAlone() {
+        return both(clear(), enter());
+    }
+
+    private static Runnable both(Runnable outer, Runnable inner) {
+        return () -> {
+            inner.run();
+            outer.run();
+        };
+    }
+
+    /** Runs the work in the caller's name, and in nobody else's. */
     default void run(Runnable work) {
-        Runnable leave = enter();
+        Runnable leave = enterAlone();
         try {
             work.run();
         } finally {

@@ -2,6 +2,7 @@ package dev.transientretry.internal.engine;
 
 import dev.transientretry.Idempotent;
 import dev.transientretry.Task;
+import java.util.concurrent.Executor;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -34,6 +35,11 @@ public interface Operation<T extends @Nullable Object, X extends Throwable> exte
 
     /** Why the work cannot be run again whatever the policy says, such as a body that is used up; null if it can. */
     default @Nullable String obstacle() {
+        return null;
+    }
+
+    /** What runs the later attempts of an asynchronous call; null for the runtime's own threads. */
+    default @Nullable Executor executor() {
         return null;
     }
 

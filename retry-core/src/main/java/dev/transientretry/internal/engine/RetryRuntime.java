@@ -47,6 +47,10 @@ public final class RetryRuntime implements AutoCloseable {
     final Executor afterWaking;
 
     final Executor attempts;
+
+    /** Ends attempts that timed out, which must not queue behind other attempts. */
+    final Executor timeouts;
+
     final Executor workers;
 
     private final Set<Wait> waits = ConcurrentHashMap.newKeySet();
@@ -62,18 +66,20 @@ public final class RetryRuntime implements AutoCloseable {
      */
     public RetryRuntime(@Nullable Executor executor, Supplier<CallerContext> contexts) {
         this.contexts = contexts;
-        this.timer = scheduler("timer", 1);
+        this.timer = scheduler("timer", new ScheduledThreadPoolExecutor(1));
         if (executor != null) {
             this.waker = timer;
             this.afterWaking = executor;
             this.attempts = executor;
+            this.timeouts = executor;
             this.workers = executor;
         } else {
             // A hand-over between threads costs more than an attempt's start, so the pool does its own timing.
-            ScheduledThreadPoolExecutor pool = scheduler("attempt", ATTEMPT_THREADS);
+            ScheduledThreadPoolExecutor pool = scheduler("attempt", new ElasticPool(ATTEMPT_THREADS, timer));
             this.waker = pool;
             this.afterWaking = Runnable::run;
             this.attempts = pool;
+            this.timeouts = scheduler("timeout", new ElasticPool(ATTEMPT_THREADS, timer));
             this.workers = own(new ThreadPoolExecutor(
                     0, MOST_WORKERS, IDLE_SECONDS, TimeUnit.SECONDS, new SynchronousQueue<>(), threads("worker")));
         }
@@ -142,8 +148,7 @@ public final class RetryRuntime implements AutoCloseable {
         waits.remove(wait);
     }
 
-    private ScheduledThreadPoolExecutor scheduler(String name, int threads) {
-        ScheduledThreadPoolExecutor scheduler = new ScheduledThreadPoolExecutor(threads);
+    private ScheduledThreadPoolExecutor scheduler(String name, ScheduledThreadPoolExecutor scheduler) {
         ThreadFactory factory = threads(name);
         scheduler.setThreadFactory(worker -> factory.newThread(() -> {
             worker.run();

@@ -6,8 +6,11 @@ import dev.transientretry.Retrier;
 import dev.transientretry.RetryContext;
 import dev.transientretry.RetryPolicy;
 import dev.transientretry.Task;
+import dev.transientretry.internal.fault.Libraries;
 import dev.transientretry.internal.scope.AttemptScope;
 import dev.transientretry.internal.scope.CurrentAttempt;
+import dev.transientretry.spi.Checkpoint;
+import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
 import java.util.concurrent.atomic.LongAdder;
@@ -81,16 +84,17 @@ public final class RetrySite implements Retrier {
 
     /** As {@link #call}, for work that may be stored and replayed. */
     public @Nullable Object callDurably(Operation<?, ?> work) {
-        return BlockingDriver.start(newCall(plan, work, CurrentAttempt.get()).durable());
+        return BlockingDriver.start(newCall(plan, work, CurrentAttempt.get()).durable(), Libraries.checkpoints());
     }
 
     /** The fast path: makes the first attempt with no state at all where the plan allows, and brings in a driver only if need be. */
     private @Nullable Object start(Task<?, ?> task, boolean async) {
         Plan plan = this.plan;
-        long[] thread = plan.hasFastPath ? CurrentAttempt.idle() : null;
+        List<Checkpoint> shared = async ? List.of() : Libraries.checkpoints();
+        long[] thread = plan.hasFastPath && shared.isEmpty() ? CurrentAttempt.idle() : null;
         if (thread == null) {
             Call call = newCall(plan, task, CurrentAttempt.get());
-            return async ? FutureDriver.start(call) : BlockingDriver.start(call);
+            return async ? FutureDriver.start(call) : BlockingDriver.start(call, shared);
         }
         long start = plan.now();
         CurrentAttempt.flag(thread, start, plan.callLimit);

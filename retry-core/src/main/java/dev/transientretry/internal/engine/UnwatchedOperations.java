@@ -17,7 +17,6 @@ import dev.transientretry.spi.HttpEffect;
 import dev.transientretry.spi.HttpExchange;
 import java.util.List;
 import java.util.Set;
-import java.util.concurrent.TimeoutException;
 import org.jspecify.annotations.Nullable;
 
 /** Records what an attempt's own failure or response tells of an operation that no watcher saw. */
@@ -105,9 +104,9 @@ final class UnwatchedOperations {
         }
         Set<String> readClients = call.operation().reach().readClients();
         // A timer knows nothing of what it was waiting for.
-        boolean timer = interrupted || root instanceof TimeoutException;
+        boolean timer = interrupted || Classification.isFromTimer(root);
         return !(timer && log != null && log.failures().awaitsAnAnswer())
-                && !(root instanceof TimeoutException && !readClients.isEmpty())
+                && !(Classification.isFromTimer(root) && !readClients.isEmpty())
                 && !application.cameFrom(chain, readClients);
     }
 }

@@ -3,6 +3,7 @@ package dev.transientretry.internal.fault;
 import dev.transientretry.Fault;
 import dev.transientretry.spi.HttpExchange;
 import java.util.List;
+import java.util.concurrent.TimeoutException;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -19,5 +20,10 @@ public record Classification(Fault fault, @Nullable HttpExchange exchange, List<
         return chain.stream()
                 .anyMatch(link ->
                         KnownType.of(link.getClass()).readers().stream().anyMatch(reader -> reader.isHarmless(link)));
+    }
+
+    /** Whether a timer made this link, as for {@code orTimeout} or Kotlin's {@code withTimeout}, and not the operation that was waited for. */
+    public static boolean isFromTimer(Throwable link) {
+        return link instanceof TimeoutException || link.getClass().getName().equals(TypeRule.KOTLIN_TIMEOUT);
     }
 }

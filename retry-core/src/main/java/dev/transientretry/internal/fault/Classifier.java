@@ -45,12 +45,18 @@ public final class Classifier {
         HttpExchange exchange = result != null && Results.isResponse(result.getClass())
                 ? KnownType.of(result.getClass()).exchange(result)
                 : null;
-        Fault fault = statuses.of(exchange);
+        Throwable held = Results.failureIn(result);
+        Classification ofHeld = held == null ? null : classify(held);
+        Fault fault = ofHeld != null ? ofHeld.fault() : statuses.of(exchange);
         Predicate<@Nullable Object> rejects = policy.retryOnResult();
         if ((fault == null || !fault.isTransient()) && rejects != null && rejects.test(result)) {
             fault = REJECTED;
         }
-        return fault == null ? null : new Classification(fault, exchange, List.of());
+        return fault == null
+                ? null
+                : ofHeld != null
+                        ? new Classification(fault, ofHeld.exchange(), ofHeld.chain())
+                        : new Classification(fault, exchange, List.of());
     }
 
     /** Whether the policy names the failure as one to retry, by its type or its message. */

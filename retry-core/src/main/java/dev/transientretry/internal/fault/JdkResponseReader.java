@@ -1,5 +1,6 @@
 package dev.transientretry.internal.fault;
 
+import dev.transientretry.spi.Causes;
 import dev.transientretry.spi.FaultReader;
 import dev.transientretry.spi.HttpExchange;
 import java.io.IOException;
@@ -23,8 +24,8 @@ final class JdkResponseReader implements FaultReader {
     @Override
     public @Nullable HttpExchange exchange(Object candidate) {
         if (candidate instanceof IOException failure) {
-            String message = failure.getMessage();
-            Matcher status = message != null && message.startsWith("Server") ? STATUS.matcher(message) : null;
+            String message = Causes.message(failure);
+            Matcher status = message.startsWith("Server") ? STATUS.matcher(message) : null;
             return status != null && status.lookingAt()
                     ? new HttpExchange(null, null, Integer.parseInt(status.group(1)), name -> null)
                     : null;

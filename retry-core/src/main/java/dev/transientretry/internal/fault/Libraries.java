@@ -1,10 +1,13 @@
 package dev.transientretry.internal.fault;
 
 import dev.transientretry.spi.CallerTransaction;
+import dev.transientretry.spi.Checkpoint;
 import dev.transientretry.spi.Library;
 import java.util.List;
 import java.util.Objects;
 import java.util.function.Function;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The supported libraries that are on the class path, so that a hand-built policy knows as much as a configured one. */
@@ -14,7 +17,21 @@ public final class Libraries {
             Library.all().stream().filter(Library::isPresent).toList();
     private static final List<CallerTransaction.Finder> FINDERS = each(Library::transactionFinder);
 
+    private static final List<Supplier<List<Checkpoint>>> CHECKPOINTS = each(Library::checkpoints);
+
     private Libraries() {}
+
+    /** Takes checkpoints of the state on this thread that attempts would share. */
+    public static List<Checkpoint> checkpoints() {
+        List<Checkpoint> all = List.of();
+        for (int i = 0; i < CHECKPOINTS.size(); i++) {
+            List<Checkpoint> more = CHECKPOINTS.get(i).get();
+            all = all.isEmpty()
+                    ? more
+                    : Stream.concat(all.stream(), more.stream()).toList();
+        }
+        return all;
+    }
 
     /** The state of the transaction in a subscriber's Reactor context or, for null, on this thread. */
     public static CallerTransaction callerTransaction(@Nullable Object subscriberContext) {

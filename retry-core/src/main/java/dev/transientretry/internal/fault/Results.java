@@ -1,6 +1,7 @@
 package dev.transientretry.internal.fault;
 
 import dev.transientretry.spi.HttpExchange;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** Recognises returned HTTP responses, and frees results that nobody will read. */
@@ -8,17 +9,28 @@ public final class Results {
 
     private Results() {}
 
-    /** Whether results of this type are HTTP responses. */
+    /** Whether results of this type may stand for a failure, as HTTP responses do. */
     public static boolean isResponse(Class<?> type) {
         return KnownType.of(type).isResponse();
     }
 
-    /** Whether the result is an HTTP response with an error status. */
+    /** The failure that the result holds, if it is of a type that can hold one. */
+    public static @Nullable Throwable failureIn(@Nullable Object result) {
+        return result == null || !isResponse(result.getClass())
+                ? null
+                : KnownType.of(result.getClass()).readers().stream()
+                        .map(reader -> reader.failureIn(result))
+                        .filter(Objects::nonNull)
+                        .findFirst()
+                        .orElse(null);
+    }
+
+    /** Whether the result is an HTTP response with an error status, or holds a failure. */
     public static boolean isErrorResponse(@Nullable Object result) {
         HttpExchange exchange = result != null && isResponse(result.getClass())
                 ? KnownType.of(result.getClass()).exchange(result)
                 : null;
-        return exchange != null && exchange.status() >= 400;
+        return (exchange != null && exchange.status() >= 400) || failureIn(result) != null;
     }
 
     /** Closes the result if it can be closed, or else its body. */

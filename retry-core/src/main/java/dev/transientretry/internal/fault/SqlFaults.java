@@ -60,7 +60,7 @@ final class SqlFaults {
             return ROLLED_BACK;
         }
         // HikariCP closes a connection that broke, and its complaint at the rollback then hides the first failure.
-        boolean lost = "Connection is closed".equals(failure.getMessage())
+        boolean lost = "Connection is closed".equals(Causes.message(failure))
                 || failure instanceof SQLRecoverableException
                 || failure instanceof SQLTransientException
                 || causeIs(failure, TypeRule.IO)

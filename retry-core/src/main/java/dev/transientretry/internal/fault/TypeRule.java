@@ -44,6 +44,9 @@ enum TypeRule {
     IO,
     UNKNOWN;
 
+    /** A CancellationException by descent, though nobody has cancelled the call. */
+    static final String KOTLIN_TIMEOUT = "kotlinx.coroutines.TimeoutCancellationException";
+
     static final Fault LOST = Fault.of(Kind.MAYBE_EXECUTED, Origin.CONNECTION);
     private static final Fault NOT_SENT = Fault.of(Kind.NOT_EXECUTED, Origin.CONNECTION);
     private static final Fault REFUSED = Fault.permanent();
@@ -122,6 +125,9 @@ enum TypeRule {
     }
 
     static TypeRule find(Class<?> type) {
+        if (type.getName().equals(KOTLIN_TIMEOUT)) {
+            return TIMEOUT;
+        }
         for (Map.Entry<Class<?>, TypeRule> known : BY_TYPE) {
             if (known.getKey().isAssignableFrom(type)) {
                 return known.getValue();
@@ -157,7 +163,10 @@ enum TypeRule {
             TypeRule rule = of(earlier);
             boolean lost = rule == IO || rule == TLS || (rule == SOCKET_TIMEOUT && !says(earlier, CONNECTING));
             // Closing the body of a request that never left only repeats why it did not.
-            if (lost && !link.toString().equals(earlier.getMessage())) {
+            if (lost
+                    && !(link.getClass().getName()
+                                    + (Causes.message(link).isEmpty() ? "" : ": " + Causes.message(link)))
+                            .equals(Causes.message(earlier))) {
                 return true;
             }
         }
@@ -172,10 +181,8 @@ enum TypeRule {
 
     /** HTTP/2 lets a server promise that it did not act on a stream. */
     private static boolean isUnprocessedStream(Throwable link) {
-        String message = link.getMessage();
-        return message != null
-                && (message.endsWith("STREAM") || message.contains("not processed"))
-                && says(link, UNPROCESSED);
+        String message = Causes.message(link);
+        return (message.endsWith("STREAM") || message.contains("not processed")) && says(link, UNPROCESSED);
     }
 
     private static boolean says(Throwable link, Pattern words) {

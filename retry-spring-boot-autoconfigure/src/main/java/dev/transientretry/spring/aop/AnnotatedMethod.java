@@ -38,7 +38,11 @@ public record AnnotatedMethod(Method method, Class<?> owner, TransientRetry anno
             Flow.Publisher.class.getName(),
             "org.reactivestreams.Publisher",
             "kotlinx.coroutines.flow.Flow",
-            "kotlinx.coroutines.Deferred");
+            "kotlinx.coroutines.Deferred",
+            "org.springframework.web.context.request.async.DeferredResult",
+            "org.springframework.web.context.request.async.WebAsyncTask",
+            "org.springframework.web.servlet.mvc.method.annotation.ResponseBodyEmitter",
+            "io.vavr.concurrent.Future");
 
     static AnnotatedMethod of(Method specific, Class<?> targetClass, TransientRetry annotation) {
         Class<?> owner = ClassUtils.getUserClass(targetClass);

@@ -7,12 +7,16 @@ import java.lang.reflect.Method;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Objects;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
+import org.springframework.aop.Advisor;
 import org.springframework.aop.framework.AopProxyUtils;
+import org.springframework.aop.framework.ReflectiveMethodInvocation;
 import org.springframework.aop.support.AopUtils;
 import org.springframework.core.KotlinDetector;
 import org.springframework.core.ResolvableType;
+import org.springframework.core.annotation.MergedAnnotations;
 import org.springframework.util.ClassUtils;
 
 /** The fallback overloads of one method. */
@@ -27,20 +31,32 @@ final class Fallbacks {
      */
     record Overload(Method method, @Nullable Class<?> takes) {
 
-        /** Runs it on the bean itself, so that no advice sees it: its value is not cached, and it is not retried. */
+        /** Runs it on the bean itself, so that its value is not cached and it is not retried. Only its own transaction applies. */
         @Nullable
-        Object invoke(@Nullable Object target, @Nullable Object[] arguments, @Nullable Throwable failure)
-                throws Throwable {
-            List<@Nullable Object> all = new ArrayList<>(Arrays.asList(arguments));
+        Object invoke(MethodCall call, @Nullable Throwable failure) throws Throwable {
+            List<@Nullable Object> all = new ArrayList<>(Arrays.asList(call.arguments()));
             if (takes != null) {
                 all.add(all.size() - (KotlinDetector.isSuspendingFunction(method) ? 1 : 0), failure);
             }
             // A class proxy has no state of its own, and a private method called on it would see empty fields.
-            Object bean = target;
+            Object bean = call.target();
             while (AopUtils.isCglibProxy(bean) && AopProxyUtils.getSingletonTarget(requireNonNull(bean)) != null) {
                 bean = AopProxyUtils.getSingletonTarget(requireNonNull(bean));
             }
-            return AopUtils.invokeJoinpointUsingReflection(bean, method, all.toArray());
+            // A class's @Transactional is left out: it would make the fallback need the database that may have just
+            // failed.
+            MergedAnnotations own = MergedAnnotations.from(method, MergedAnnotations.SearchStrategy.TYPE_HIERARCHY);
+            if (bean == null
+                    || !(own.isPresent("org.springframework.transaction.annotation.Transactional")
+                            || own.isPresent("jakarta.transaction.Transactional"))) {
+                return AopUtils.invokeJoinpointUsingReflection(bean, method, all.toArray());
+            }
+            List<Object> transactions = call.advisors().stream()
+                    .<Object>map(Advisor::getAdvice)
+                    .filter(advice -> advice.getClass().getName().endsWith(".TransactionInterceptor"))
+                    .toList();
+            return new ReflectiveMethodInvocation(
+                    bean, bean, method, all.toArray(), bean.getClass(), transactions) {}.proceed();
         }
     }
 
@@ -59,8 +75,9 @@ final class Fallbacks {
                 .filter(each -> !each.equals(retried.method()))
                 .toList();
         List<Method> named =
-                others.stream().filter(each -> each.getName().equals(name)).toList();
+                others.stream().filter(each -> sourceName(each).equals(name)).toList();
         List<Overload> overloads = new ArrayList<>();
+        List<Method> unfit = new ArrayList<>();
         for (Method candidate : named) {
             Overload overload = matchParameters(retried, candidate);
             if (overload != null && returnsWhatIsNeeded(retried, candidate)) {
@@ -72,19 +89,58 @@ final class Fallbacks {
                                 + ResolvableType.forMethodReturnType(candidate, retried.owner()),
                         accepted(retried));
                 return NONE;
+            } else if (!servesAnother(candidate, retried, others)) {
+                unfit.add(candidate);
             }
         }
         if (named.isEmpty()) {
             String near = Mistakes.nearest(
-                            name, others.stream().map(Method::getName).toList())
+                            name, others.stream().map(Fallbacks::sourceName).toList())
                     .map(each -> "Did you mean " + each + "? ")
                     .orElse("");
             mistakes.add(retried.place(), "there is no fallback method '" + name + "'", near + accepted(retried));
         } else if (overloads.isEmpty()) {
             mistakes.add(
                     retried.place(), "no fallback method '" + name + "' has parameters that fit", accepted(retried));
+        } else if (!unfit.isEmpty()) {
+            mistakes.add(
+                    retried.place(),
+                    "the fallback " + new AnnotatedMethod(unfit.get(0), retried.owner(), retried.annotation()).place()
+                            + " fits no annotated method, so it would never run",
+                    accepted(retried) + " Or rename it.");
         }
-        return new Fallbacks(overloads);
+        return new Fallbacks(overloads.stream()
+                .filter(each -> overloads.stream().noneMatch(other -> isNarrower(other, each)))
+                .toList());
+    }
+
+    /** The name as it was written. Kotlin adds to that of an internal function, and of one that takes a value class. */
+    static String sourceName(Method method) {
+        return KotlinDetector.isKotlinType(method.getDeclaringClass())
+                ? method.getName().replaceFirst("[-$].*", "")
+                : method.getName();
+    }
+
+    private static boolean servesAnother(Method candidate, AnnotatedMethod retried, List<Method> others) {
+        return others.stream()
+                .map(each -> new RetryAnnotations().find(each, retried.owner()))
+                .anyMatch(other -> other != null
+                        && (other.method().equals(candidate)
+                                || (other.annotation()
+                                                .fallback()
+                                                .equals(retried.annotation().fallback())
+                                        && matchParameters(other, candidate) != null)));
+    }
+
+    /** Of two overloads that take the same failures, the one with narrower parameters wins, as in a call. */
+    private static boolean isNarrower(Overload one, Overload other) {
+        Class<?>[] narrow = one.method().getParameterTypes();
+        Class<?>[] wide = other.method().getParameterTypes();
+        return Objects.equals(one.takes(), other.takes())
+                && !Arrays.equals(narrow, wide)
+                && IntStream.range(0, narrow.length)
+                        .allMatch(i -> wide[i].isAssignableFrom(narrow[i])
+                                || (narrow[i].isPrimitive() && ClassUtils.isAssignable(wide[i], narrow[i])));
     }
 
     /** The overload with the narrowest type that the failure has, or else the one that takes no failure. */
@@ -123,6 +179,13 @@ final class Fallbacks {
 
     private static boolean returnsWhatIsNeeded(AnnotatedMethod retried, Method candidate) {
         AnnotatedMethod fallback = new AnnotatedMethod(candidate, retried.owner(), retried.annotation());
+        // Kotlin's Nothing is compiled to Void, or in a suspend function to a wildcard.
+        if (KotlinDetector.isKotlinType(candidate.getDeclaringClass())
+                && (KotlinDetector.isSuspendingFunction(candidate)
+                        ? fallback.resultType().resolve() == null
+                        : candidate.getReturnType() == Void.class)) {
+            return true;
+        }
         return KotlinDetector.isSuspendingFunction(candidate)
                 ? accepts(retried.resultType(), fallback.resultType())
                 : accepts(retried.returnType(), fallback.returnType());

@@ -4,15 +4,22 @@ import dev.transientretry.Task;
 import dev.transientretry.internal.engine.Call;
 import dev.transientretry.internal.engine.Operation;
 import dev.transientretry.internal.engine.Reach;
+import dev.transientretry.internal.fault.ApplicationCode;
+import java.util.List;
+import java.util.concurrent.Executor;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
+import org.springframework.aop.Advisor;
 
 /** One call of an annotated method, which came through a proxy or through woven code. */
 public abstract class MethodCall implements Operation<@Nullable Object, Throwable> {
 
     final RetriedMethod method;
     private @Nullable Predicate<Call> store;
+    private @Nullable Runnable rewind;
+    private @Nullable Task<@Nullable Object, Throwable> ahead;
+    private @Nullable Executor executor;
 
     MethodCall(RetriedMethod method) {
         this.method = method;
@@ -32,7 +39,64 @@ public abstract class MethodCall implements Operation<@Nullable Object, Throwabl
     }
 
     /** The bean; null for a static method. */
-    abstract @Nullable Object target();
+    public abstract @Nullable Object target();
+
+    /** Runs the method once. */
+    abstract @Nullable Object proceed() throws Throwable;
+
+    /** The advice of the proxy that the call came through, the outermost first. */
+    List<Advisor> advisors() {
+        return List.of();
+    }
+
+    /** Runs the method now, and keeps what it returns or throws for the first attempt. */
+    public final void callAhead() {
+        try {
+            Object result = call();
+            ahead = () -> result;
+        } catch (Throwable failure) {
+            ahead = () -> {
+                throw failure;
+            };
+        }
+    }
+
+    @Override
+    public final @Nullable Object call() throws Throwable {
+        if (ahead != null) {
+            Task<?, Throwable> made = ahead;
+            ahead = null;
+            return made.call();
+        }
+        if (method.mayTakeBuffer) {
+            rewindBuffers();
+        }
+        return proceed();
+    }
+
+    private void rewindBuffers() {
+        rewind = rewind != null ? rewind : SpentArguments.rewinder(arguments());
+        if (rewind != null) {
+            rewind.run();
+        }
+    }
+
+    @Override
+    public final @Nullable String obstacle() {
+        Class<?> spent = SpentArguments.heldBy(arguments(), ApplicationCode.of(owner()));
+        return spent == null
+                ? null
+                : "an argument that holds a " + spent.getName() + ", which the attempt may have used up";
+    }
+
+    final void retryOn(Executor executor) {
+        this.executor = executor;
+    }
+
+    @Override
+    public final @Nullable Executor executor() {
+        return executor;
+    }
 
     final void storeWith(Predicate<Call> store) {
         this.store = store;
@@ -51,7 +115,10 @@ public abstract class MethodCall implements Operation<@Nullable Object, Throwabl
                 : new Operation<@Nullable Object, Throwable>() {
                     @Override
                     public @Nullable Object call() throws Throwable {
-                        return overload.invoke(target(), arguments(), failure);
+                        if (rewind != null) {
+                            rewind.run();
+                        }
+                        return overload.invoke(MethodCall.this, failure);
                     }
                 };
     }

@@ -1,48 +1,45 @@
 package dev.transientretry.spring.aop;
 
+import dev.transientretry.spring.TransientRetry;
 import dev.transientretry.spring.config.EffectivePolicy;
 import dev.transientretry.spring.config.condition.ResultCondition;
 import dev.transientretry.spring.mistakes.Mistakes;
-import java.io.InputStream;
-import java.io.Reader;
 import java.lang.reflect.Modifier;
-import java.nio.channels.ReadableByteChannel;
-import java.util.Enumeration;
-import java.util.Iterator;
-import java.util.List;
 import java.util.Optional;
 import java.util.Set;
-import java.util.stream.BaseStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
+import org.springframework.beans.factory.DisposableBean;
+import org.springframework.beans.factory.InitializingBean;
 import org.springframework.core.KotlinDetector;
 import org.springframework.core.ResolvableType;
+import org.springframework.core.annotation.AnnotatedElementUtils;
 import org.springframework.core.annotation.MergedAnnotations;
+import org.springframework.util.ClassUtils;
 
 /** What a method's signature, and its policy, must be like for a retry to be right. */
 final class MethodChecks {
-
-    private static final List<Class<?>> READ_ONCE = List.of(
-            InputStream.class,
-            Reader.class,
-            BaseStream.class,
-            Iterator.class,
-            Enumeration.class,
-            ReadableByteChannel.class,
-            org.springframework.core.io.InputStreamResource.class);
 
     private MethodChecks() {}
 
     static void checkSignature(AnnotatedMethod retried, boolean hasDriver, Mistakes mistakes) {
         for (ResolvableType parameter : retried.parameterTypes()) {
-            Class<?> type = (parameter.isArray() ? parameter.getComponentType() : parameter).toClass();
-            if (READ_ONCE.stream().anyMatch(once -> once.isAssignableFrom(type))) {
+            Class<?> type = SpentArguments.declaredIn(parameter);
+            if (type != null) {
                 mistakes.add(
                         retried.place(),
-                        "a parameter of type " + type.getSimpleName()
-                                + " can be read only once, so a retry would get what is left of it",
-                        "Take a Supplier, a Resource, a byte[] or a List.");
+                        "a parameter " + (type == parameter.toClass() ? "of type " : "that holds the type ")
+                                + type.getSimpleName()
+                                + " can be used only once, so a retry would get what the first attempt left of it",
+                        "Take a Supplier, a Resource, a byte[] or a List; or return what you would write.");
             }
+        }
+        if (isLifecycleCallback(retried)
+                && AnnotatedElementUtils.hasAnnotation(retried.method(), TransientRetry.class)) {
+            mistakes.add(
+                    retried.place(),
+                    "Spring calls it on the bean itself, past the proxy, so it would not be retried",
+                    "Move the work to a method of another bean, use a Retrier from Retriers, or run it on ApplicationReadyEvent.");
         }
         if (retried.isAsynchronous() && !hasDriver) {
             boolean suspends = KotlinDetector.isSuspendingFunction(retried.method());
@@ -103,7 +100,15 @@ final class MethodChecks {
                 .isPresent();
     }
 
-    private static boolean has(AnnotatedMethod retried, String annotation) {
+    private static boolean isLifecycleCallback(AnnotatedMethod retried) {
+        return has(retried, "jakarta.annotation.PostConstruct")
+                || has(retried, "jakarta.annotation.PreDestroy")
+                || Stream.of(InitializingBean.class, DisposableBean.class)
+                        .anyMatch(type ->
+                                type.isAssignableFrom(retried.owner()) && ClassUtils.hasMethod(type, retried.method()));
+    }
+
+    static boolean has(AnnotatedMethod retried, String annotation) {
         return Stream.of(retried.method(), retried.owner())
                 .anyMatch(element -> MergedAnnotations.from(element, MergedAnnotations.SearchStrategy.TYPE_HIERARCHY)
                         .isPresent(annotation));

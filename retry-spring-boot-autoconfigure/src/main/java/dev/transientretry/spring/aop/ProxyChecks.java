@@ -11,9 +11,11 @@ import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.stream.Stream;
 import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
 import org.jspecify.annotations.Nullable;
+import org.springframework.aop.framework.Advised;
 import org.springframework.aop.framework.AopProxyUtils;
 import org.springframework.aop.support.AopUtils;
 import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
@@ -64,6 +66,7 @@ final class ProxyChecks implements StartupCheck {
                     }
                 }
                 annotations.in(type).forEach(each -> checkReach(each, type, bean, mistakes));
+                annotations.in(type).forEach(each -> checkLock(each, bean, mistakes));
                 seen.add(ClassUtils.getUserClass(type));
             }
         }
@@ -132,6 +135,21 @@ final class ProxyChecks implements StartupCheck {
             LOG.warn(retried.place()
                     + " is not retried: its bean got no proxy, as it was registered ready-made or was made before proxies could be. "
                     + "Declare it as an ordinary bean, and inject it into any BeanPostProcessor with @Lazy.");
+        }
+    }
+
+    /** Inside the retry, ShedLock skips an attempt while its lock is held, and the skipped attempt looks like a success. */
+    private static void checkLock(AnnotatedMethod retried, @Nullable Object bean, Mistakes mistakes) {
+        if (bean instanceof Advised proxy
+                && MethodChecks.has(retried, "net.javacrumbs.shedlock.spring.annotation.SchedulerLock")
+                && Stream.of(proxy.getAdvisors())
+                        .dropWhile(advisor -> !(advisor instanceof RetryAdvisor))
+                        .anyMatch(
+                                advisor -> advisor.getClass().getName().endsWith(".MethodProxyScheduledLockAdvisor"))) {
+            mistakes.add(
+                    retried.place(),
+                    "its @SchedulerLock is taken inside the retry, so an attempt that the lock skips would count as a success",
+                    "Write @EnableSchedulerLock(order = 0), so that the lock is held for the whole call.");
         }
     }
 

@@ -10,14 +10,20 @@ import dev.transientretry.internal.engine.RetrySite;
 import dev.transientretry.spring.scan.CodeScanner;
 import dev.transientretry.spring.site.ConfiguredSite;
 import java.lang.ref.WeakReference;
+import java.nio.Buffer;
 import java.util.concurrent.CompletionStage;
 import org.jspecify.annotations.Nullable;
+import org.springframework.core.ResolvableType;
+import org.springframework.scheduling.annotation.Async;
+import org.springframework.scheduling.annotation.AsyncAnnotationAdvisor;
 
 /** The plan of one annotated method: its site, its fallbacks and its driver, all resolved ahead of the call. */
 public final class RetriedMethod {
 
     final Fallbacks fallbacks;
     final boolean leavesCallersTransaction;
+    final boolean mayTakeBuffer;
+    private final boolean markedAsync;
     private final AnnotatedMethod annotated;
     private final ConfiguredSite configured;
     private final RetrySite site;
@@ -46,6 +52,10 @@ public final class RetriedMethod {
         this.stage = annotated.returnsStage();
         this.driver = driver;
         this.store = store;
+        this.mayTakeBuffer = annotated.parameterTypes().stream()
+                .map(ResolvableType::toClass)
+                .anyMatch(type -> type == Object.class || Buffer.class.isAssignableFrom(type));
+        this.markedAsync = MethodChecks.has(annotated, Async.class.getName());
         this.leavesCallersTransaction = MethodChecks.leavesCallersTransaction(annotated);
     }
 
@@ -84,6 +94,11 @@ public final class RetriedMethod {
     Object invoke(MethodCall call) throws Throwable {
         if (driver != null) {
             return driver.invoke(site, call);
+        }
+        if (stage && markedAsync && call.advisors().stream().anyMatch(AsyncAnnotationAdvisor.class::isInstance)) {
+            BorrowedThread thread = new BorrowedThread();
+            call.retryOn(thread);
+            return thread.serve(site.callAsync((Task<CompletionStage<Object>, ?>) (Task<?, ?>) call));
         }
         if (stage) {
             return site.callAsync((Task<CompletionStage<Object>, ?>) (Task<?, ?>) call);

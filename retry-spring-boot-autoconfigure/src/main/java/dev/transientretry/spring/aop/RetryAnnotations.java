@@ -11,6 +11,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.springframework.aop.support.AopUtils;
@@ -25,13 +26,17 @@ import org.springframework.util.ReflectionUtils;
 /** Finds the annotation that governs a method. It caches by class, never by instance. Thread-safe. */
 final class RetryAnnotations {
 
+    /** Not all of org.springframework is the framework: its sample applications live there too. */
+    private static final Pattern FRAMEWORKS = Pattern.compile(
+            "java\\.|org\\.springframework\\.(aop|beans|boot|context|core|data|http|jdbc|orm|security|transaction|web)\\.");
+
     private final Map<Class<?>, Boolean> mentioning = new ConcurrentHashMap<>();
     private final Map<Class<?>, List<AnnotatedMethod>> annotated = new ConcurrentHashMap<>();
     private final Map<Class<?>, Boolean> carrying = new ConcurrentHashMap<>();
 
     /** Whether the annotation is anywhere in the type's hierarchy. Every bean class is asked, so this is kept cheap. */
     boolean mentions(@Nullable Class<?> type) {
-        if (type == null || type.getName().startsWith("java.") || type.getName().startsWith("org.springframework.")) {
+        if (type == null || FRAMEWORKS.matcher(type.getName()).lookingAt()) {
             return false;
         }
         Boolean known = mentioning.get(type);
@@ -86,7 +91,7 @@ final class RetryAnnotations {
                 .filter(found -> found.getSource() instanceof Class<?> source && covers(source, specific, targetClass))
                 .findFirst()
                 .map(MergedAnnotation::synthesize)
-                .filter(annotation -> !annotation.fallback().equals(specific.getName()))
+                .filter(annotation -> !annotation.fallback().equals(Fallbacks.sourceName(specific)))
                 .orElse(null);
     }
 

@@ -6,6 +6,7 @@ import dev.transientretry.spring.mistakes.StartupCheck;
 import dev.transientretry.spring.scan.CodeScanner;
 import dev.transientretry.spring.site.SiteRegistry;
 import org.springframework.aop.config.AopConfigUtils;
+import org.springframework.beans.factory.BeanFactory;
 import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.beans.factory.config.BeanDefinition;
 import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
@@ -37,12 +38,16 @@ public final class RetryAopAutoConfiguration {
     @Bean
     @Role(BeanDefinition.ROLE_INFRASTRUCTURE)
     static RetryAdvisor transientRetryAdvisor(
-            RetryAnnotations annotations, ObjectProvider<MethodRegistry> methods, Environment environment) {
+            RetryAnnotations annotations,
+            ObjectProvider<MethodRegistry> methods,
+            Environment environment,
+            BeanFactory beans) {
         return new RetryAdvisor(
                 annotations,
                 SingletonSupplier.of(methods::getObject),
                 Settings.read(environment).global().order(),
-                classProxies(environment));
+                classProxies(environment),
+                beans);
     }
 
     @Bean

@@ -1,6 +1,7 @@
 package dev.transientretry.spring.aop;
 
 import java.lang.reflect.Method;
+import java.util.List;
 import java.util.function.Supplier;
 import org.aopalliance.intercept.MethodInterceptor;
 import org.aopalliance.intercept.MethodInvocation;
@@ -53,7 +54,8 @@ final class RetryMethodInterceptor implements MethodInterceptor {
         }
 
         @Override
-        public @Nullable Object call() throws Throwable {
+        @Nullable
+        Object proceed() throws Throwable {
             return (last ? invocation : invocation.invocableClone()).proceed();
         }
 
@@ -61,7 +63,8 @@ final class RetryMethodInterceptor implements MethodInterceptor {
         public MethodCall withLastArgument(Supplier<Object> fresh) {
             return new ProxyCall(method, invocation, last) {
                 @Override
-                public @Nullable Object call() throws Throwable {
+                @Nullable
+                Object proceed() throws Throwable {
                     @Nullable Object[] arguments = arguments().clone();
                     arguments[arguments.length - 1] = fresh.get();
                     return invocation.invocableClone(arguments).proceed();
@@ -75,7 +78,12 @@ final class RetryMethodInterceptor implements MethodInterceptor {
         }
 
         @Override
-        Object target() {
+        List<Advisor> advisors() {
+            return invocation.getProxy() instanceof Advised proxy ? List.of(proxy.getAdvisors()) : List.of();
+        }
+
+        @Override
+        public Object target() {
             Object target = invocation.getThis();
             return target != null ? target : invocation.getProxy();
         }

@@ -69,7 +69,8 @@ public final class TransientRetryAspect {
         }
 
         @Override
-        public @Nullable Object call() throws Throwable {
+        @Nullable
+        Object proceed() throws Throwable {
             return AopUtils.invokeJoinpointUsingReflection(target, method().method(), arguments);
         }
 
@@ -79,8 +80,7 @@ public final class TransientRetryAspect {
         }
 
         @Override
-        @Nullable
-        Object target() {
+        public @Nullable Object target() {
             return target;
         }
 

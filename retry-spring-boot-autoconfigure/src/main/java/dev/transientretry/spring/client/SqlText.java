@@ -1,5 +1,6 @@
 package dev.transientretry.spring.client;
 
+import dev.transientretry.spi.Causes;
 import java.util.Locale;
 import java.util.Set;
 import java.util.regex.MatchResult;
@@ -53,7 +54,7 @@ public enum SqlText {
 
     /** Whether the failure's message names its statement, and that is a read. */
     public static boolean quotesRead(Throwable failure) {
-        Matcher quoted = IN_MESSAGE.matcher(String.valueOf(failure.getMessage()));
+        Matcher quoted = IN_MESSAGE.matcher(Causes.message(failure));
         return quoted.lookingAt() && of(quoted.group(quoted.group(1) != null ? 1 : 2)) == READ;
     }
 

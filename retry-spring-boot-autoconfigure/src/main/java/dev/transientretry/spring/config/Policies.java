@@ -25,6 +25,8 @@ public final class Policies {
      */
     public record Overrides(String place, Map<String, String> keys) {}
 
+    private static final int LONGEST_CHAIN = 20;
+
     private final Settings settings;
     private final TransientRetryProperties properties;
     private final PolicyBeans beans;
@@ -52,6 +54,11 @@ public final class Policies {
     /** The policy with this name, in any spelling; null if there is none. */
     public @Nullable EffectivePolicy find(String name) {
         return byName.get(settings.find(name));
+    }
+
+    /** False if a listener was still being made, so that the policies must be built again once it is there. */
+    public boolean isComplete() {
+        return beans.isComplete();
     }
 
     /** What is wrong with the properties themselves. */
@@ -101,6 +108,13 @@ public final class Policies {
                         "extends makes a cycle of " + String.join(", ", members),
                         "Remove extends from one of them.");
                 break;
+            }
+            if (chain.size() == LONGEST_CHAIN) {
+                report.add(
+                        "transient-retry.policies",
+                        "extends makes a chain of more than " + LONGEST_CHAIN + " policies",
+                        "Extend a common policy directly.");
+                return new ArrayList<>(List.of(name));
             }
             chain.add(next);
             PolicyProperties own = next.equals(Settings.DEFAULT)

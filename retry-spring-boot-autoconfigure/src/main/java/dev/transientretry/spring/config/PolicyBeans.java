@@ -12,6 +12,8 @@ import java.util.List;
 import java.util.Set;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
+import org.springframework.beans.factory.BeanCreationException;
+import org.springframework.beans.factory.BeanCurrentlyInCreationException;
 import org.springframework.beans.factory.BeanFactoryUtils;
 import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
 
@@ -23,6 +25,7 @@ final class PolicyBeans {
     private final List<RetryListener> listeners;
     private final @Nullable RetryClock clock;
     private final @Nullable FaultInjector injector;
+    private boolean complete = true;
 
     /** A classifier that some policy names serves only the policies that name it; any other serves all. */
     PolicyBeans(ConfigurableListableBeanFactory beans, Set<String> namedClassifiers, RetryLog log) {
@@ -35,12 +38,27 @@ final class PolicyBeans {
                 .orderedStream()
                 .filter(each -> !named.contains(each))
                 .toList();
-        this.listeners = Stream.concat(
-                        Stream.of(log),
-                        beans.getBeanProvider(RetryListener.class).orderedStream())
-                .toList();
+        List<RetryListener> found;
+        try {
+            found = beans.getBeanProvider(RetryListener.class).orderedStream().toList();
+        } catch (BeanCreationException failed) {
+            if (!failed.contains(BeanCurrentlyInCreationException.class)) {
+                throw failed;
+            }
+            // A listener needs a bean that is making a retried call, and so cannot hear of that call.
+            found = Stream.of(beans.getBeanNamesForType(RetryListener.class))
+                    .filter(beans::containsSingleton)
+                    .map(name -> beans.getBean(name, RetryListener.class))
+                    .toList();
+            complete = false;
+        }
+        this.listeners = Stream.concat(Stream.of(log), found.stream()).toList();
         this.clock = beans.getBeanProvider(RetryClock.class).getIfAvailable();
         this.injector = beans.getBeanProvider(FaultInjector.class).getIfAvailable();
+    }
+
+    boolean isComplete() {
+        return complete;
     }
 
     void addSharedTo(RetryPolicy.Builder policy) {

@@ -37,6 +37,7 @@ public final class Settings {
     static final List<String> PRESETS = List.of("interactive", "background", "agent");
 
     private static final String PREFIX = "transientretry";
+    private static final int MOST_POLICIES = 1000;
 
     private final Mistakes mistakes = new Mistakes();
     private final List<String> unboundVariables = new ArrayList<>();
@@ -56,6 +57,13 @@ public final class Settings {
         environment.getPropertySources().stream()
                 .sorted(Comparator.comparing(Settings::holdsVariables))
                 .forEach(source -> copies.put(source, copy(source, environment)));
+        if (names.size() > MOST_POLICIES + 1 + PRESETS.size()) {
+            mistakes.add(
+                    "transient-retry.policies",
+                    "there are more than " + MOST_POLICIES + " policies",
+                    "Let methods share a policy: each still has its own budget and meters.");
+            copies.values().forEach(copy -> copy.keySet().removeIf(key -> key.startsWith("policies")));
+        }
         environment.getPropertySources().stream()
                 .map(copies::get)
                 .filter(copy -> !copy.isEmpty())
@@ -155,7 +163,9 @@ public final class Settings {
             mistakes.add(
                     place,
                     "there is no such key",
-                    misplaced ? "Put it under defaults, or under a policy." : keys.remedy(rest));
+                    misplaced
+                            ? "Put it under defaults, or under a policy."
+                            : named ? remedyInPolicy(words) : keys.remedy(rest));
         }
         return key == null || policy == null ? null : start > 0 ? heading(policy) + "." + key : key;
     }
@@ -177,6 +187,18 @@ public final class Settings {
             fresh = fresh < 0 && isKey ? start : fresh;
         }
         return namesKnownPolicy ? -1 : fresh;
+    }
+
+    /** Dots in a policy's name look the same as a key that is nested too deep. */
+    private static String remedyInPolicy(List<String> words) {
+        for (int start = 3; start < words.size() && !Keys.POLICY.isGroup(words.subList(2, 3)); start++) {
+            String key = Keys.POLICY.find(words.subList(start, words.size()));
+            if (key != null) {
+                return "A policy's name that has dots needs brackets: \"[" + String.join(".", words.subList(1, start))
+                        + "]\". If the policy is " + words.get(1) + ", put " + key + " directly under it.";
+            }
+        }
+        return Keys.POLICY.remedy(words.subList(2, words.size()));
     }
 
     private @Nullable String declare(String name) {

@@ -18,6 +18,12 @@ final class PropagatedContext implements ContextCapture {
     private final ContextSnapshotFactory snapshots =
             ContextSnapshotFactory.builder().contextRegistry(new WithMdc()).build();
 
+    private final ContextSnapshot nothing = ContextSnapshotFactory.builder()
+            .contextRegistry(new WithMdc())
+            .clearMissing(true)
+            .build()
+            .captureFrom();
+
     @Override
     public CallerContext capture() {
         return new Captured(snapshots.captureAll());
@@ -37,6 +43,11 @@ final class PropagatedContext implements ContextCapture {
         }
 
         @Override
+        public Runnable clear() {
+            return nothing.setThreadLocals()::close;
+        }
+
+        @Override
         public CallerContext overlaidWith(Object subscriberContext) {
             return then(() -> snapshots.setThreadLocalsFrom(subscriberContext)::close);
         }
@@ -52,12 +63,20 @@ final class PropagatedContext implements ContextCapture {
                         ? List.of(new Slf4jThreadLocalAccessor())
                         : List.of();
         private volatile List<ThreadLocalAccessor<?>> both = List.of();
+        private volatile int globalSize = -1;
 
         @Override
         public List<ThreadLocalAccessor<?>> getThreadLocalAccessors() {
-            if (both.size() != own.size() + global.size()) {
-                // The MDC goes first, as a tracer writes its own entries into it.
-                both = Stream.concat(own.stream(), global.stream()).toList();
+            if (globalSize != global.size()) {
+                // The MDC goes first, as a tracer writes its own entries into it. A key that came twice would not be
+                // put back.
+                both = Stream.concat(
+                                own.stream()
+                                        .filter(mine -> global.stream()
+                                                .noneMatch(other -> mine.key().equals(other.key()))),
+                                global.stream())
+                        .toList();
+                globalSize = global.size();
             }
             return both;
         }

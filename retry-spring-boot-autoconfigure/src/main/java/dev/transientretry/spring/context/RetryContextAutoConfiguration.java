@@ -17,4 +17,16 @@ public final class RetryContextAutoConfiguration {
     ContextCapture transientRetryContextCapture() {
         return new PropagatedContext();
     }
+
+    @Bean
+    ContextCapture transientRetryLocaleCapture() {
+        return RequestCapture.locale();
+    }
+
+    @Bean
+    @ConditionalOnClass(
+            name = {"jakarta.servlet.Servlet", "org.springframework.web.context.request.RequestContextHolder"})
+    ContextCapture transientRetryRequestCapture() {
+        return RequestCapture.Servlets.attributes();
+    }
 }

@@ -69,7 +69,7 @@ final class CoroutineDriver implements MethodDriver {
 
         @Override
         public Runnable updateThreadContext(CoroutineContext context) {
-            Runnable leave = caller.enter();
+            Runnable leave = caller.enterAlone();
             RetryContext previous = AttemptBinding.bind(attempt);
             return () -> {
                 AttemptBinding.bind(previous);

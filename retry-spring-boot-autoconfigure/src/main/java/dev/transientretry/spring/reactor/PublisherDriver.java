@@ -4,6 +4,7 @@ import dev.transientretry.internal.engine.RetrySite;
 import dev.transientretry.spring.aop.AnnotatedMethod;
 import dev.transientretry.spring.aop.MethodCall;
 import dev.transientretry.spring.aop.MethodDriver;
+import dev.transientretry.spring.client.Mocks;
 import reactor.core.publisher.Flux;
 import reactor.core.publisher.Mono;
 
@@ -21,6 +22,11 @@ final class PublisherDriver implements MethodDriver {
         Class<?> declared = call.method().method().getReturnType();
         boolean many = declared == Flux.class
                 || (declared != Mono.class && call.method().returnType().toClass() == Flux.class);
+        Object target = call.target();
+        if (target != null && Mocks.isMockOrSpy(target)) {
+            // Mockito stubs and verifies at the moment of the call, so a spy cannot wait for a subscriber.
+            call.callAhead();
+        }
         return many ? RetriedPublishers.flux(site, call) : RetriedPublishers.mono(site, call);
     }
 }

@@ -54,7 +54,13 @@ final class RetrySubscription extends AsyncDriver implements Subscription {
         RetrySubscription subscription = new RetrySubscription(call, both, (CoreSubscriber<Object>) subscriber, many);
         subscriber.onSubscribe(subscription);
         if (!subscription.isCancelled()) {
-            both.run(subscription::start);
+            // The first attempt is on the subscriber's own thread, whose state it would have had without us.
+            Runnable leave = both.enter();
+            try {
+                subscription.start();
+            } finally {
+                leave.run();
+            }
         }
     }
 

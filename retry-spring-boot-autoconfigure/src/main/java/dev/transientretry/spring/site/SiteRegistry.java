@@ -157,6 +157,9 @@ public final class SiteRegistry implements Retriers, SmartInitializingSingleton 
             mistakes.addAll(policies().mistakes());
             beans.getBeanProvider(StartupCheck.class).orderedStream().forEach(check -> check.check(mistakes));
             mistakes.throwIfAny();
+            if (!policies().isComplete()) {
+                reload();
+            }
         }
     }
 

@@ -47,6 +47,16 @@ class StoredFormatIT {
     }
 
     @Test
+    void aNameWithANulInItMatchesNothing() {
+        onPostgres().withBean("mailer", Mailer.class, remote).run(context -> {
+            StoredCalls calls = context.getBean(StoredCalls.class);
+            assertThat(calls.list(DEAD, "\0", null, 1).calls()).isEmpty();
+            assertThat(calls.deleteAll(DEAD, "\0")).isZero();
+            assertThat(calls.find(DEAD, "\0")).isEmpty();
+        });
+    }
+
+    @Test
     void aCallThatNoLongerResolvesIsADeadLetterWithItsPayloadIntact() {
         remote.recover();
         onPostgres().withBean("mailer", Mailer.class, remote).run(context -> {

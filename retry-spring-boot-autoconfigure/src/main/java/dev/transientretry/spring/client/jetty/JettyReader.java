@@ -1,5 +1,6 @@
 package dev.transientretry.spring.client.jetty;
 
+import dev.transientretry.spi.Causes;
 import dev.transientretry.spi.FaultReader;
 import dev.transientretry.spi.HttpExchange;
 import java.util.List;
@@ -19,7 +20,7 @@ final class JettyReader implements FaultReader {
     @Override
     public @Nullable HttpExchange exchange(Object candidate) {
         return candidate instanceof RuntimeException failure
-                        && "Aborting request after receiving a 401 response".equals(failure.getMessage())
+                        && "Aborting request after receiving a 401 response".equals(Causes.message(failure))
                 ? new HttpExchange(null, null, 401, name -> null)
                 : null;
     }

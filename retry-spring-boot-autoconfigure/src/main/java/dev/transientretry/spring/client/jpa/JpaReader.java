@@ -41,6 +41,6 @@ final class JpaReader implements FaultReader {
 
     @Override
     public boolean isHarmless(Throwable link) {
-        return UNCOMMITTED.matcher(String.valueOf(link.getMessage())).lookingAt() || SqlText.quotesRead(link);
+        return UNCOMMITTED.matcher(Causes.message(link)).lookingAt() || SqlText.quotesRead(link);
     }
 }

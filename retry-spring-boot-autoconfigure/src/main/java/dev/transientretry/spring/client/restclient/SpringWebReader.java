@@ -1,5 +1,6 @@
 package dev.transientretry.spring.client.restclient;
 
+import dev.transientretry.spi.Causes;
 import dev.transientretry.spi.FaultReader;
 import dev.transientretry.spi.HttpExchange;
 import java.io.Closeable;
@@ -84,7 +85,7 @@ public final class SpringWebReader implements FaultReader {
     }
 
     private static @Nullable String inMessage(Throwable failure, int group) {
-        Matcher matcher = METHOD.matcher(String.valueOf(failure.getMessage()));
+        Matcher matcher = METHOD.matcher(Causes.message(failure));
         return matcher.lookingAt() ? matcher.group(group) : null;
     }
 }

@@ -92,7 +92,7 @@ final class SpringDataReader implements FaultReader {
     private static boolean failedToConnect(Throwable link) {
         return link instanceof CannotCreateTransactionException
                 || link.getClass().getName().endsWith(".CannotGetJdbcConnectionException")
-                || "Failed to obtain R2DBC Connection".equals(link.getMessage());
+                || "Failed to obtain R2DBC Connection".equals(Causes.message(link));
     }
 
     private static boolean isSprings(Throwable link) {

@@ -12,7 +12,7 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.springframework.expression.EvaluationContext;
-import org.springframework.expression.ParseException;
+import org.springframework.expression.ExpressionException;
 import org.springframework.expression.spel.SpelEvaluationException;
 import org.springframework.expression.spel.SpelMessage;
 import org.springframework.expression.spel.SpelNode;
@@ -60,7 +60,10 @@ public final class ResultCondition implements Predicate<@Nullable Object> {
                     new SpelExpressionParser().parseRaw(template.matches() ? template.group(1) : text);
             checkReadOnly(expression.getAST());
             return new ResultCondition(expression);
-        } catch (ParseException unreadable) {
+        } catch (StackOverflowError tooDeep) {
+            throw new BadValue(
+                    "the condition is nested too deeply", "Move it into a method of the result, and call that.");
+        } catch (ExpressionException unreadable) {
             throw new BadValue(
                     "the condition does not parse (" + unreadable.getSimpleMessage() + ")",
                     "Write SpEL whose root is the result, such as status == 'PENDING'.");

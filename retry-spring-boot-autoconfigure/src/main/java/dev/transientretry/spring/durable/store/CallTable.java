@@ -57,8 +57,14 @@ public final class CallTable {
         }
 
         private Stream<Object> values() {
-            return Stream.<Object>concat(Stream.ofNullable(policy), Stream.ofNullable(id));
+            return Stream.concat(Stream.ofNullable(policy), Stream.ofNullable(id))
+                    .map(CallTable::searchable);
         }
+    }
+
+    /** PostgreSQL refuses text with a NUL in it. No row has one, nor the character that takes its place. */
+    private static Object searchable(String text) {
+        return text.replace('\0', '\uFFFD');
     }
 
     /** A place in the order of age. */

@@ -1,0 +1,5 @@
+/** Support for Reactor's composite exceptions. */
+@NullMarked
+package dev.transientretry.spring.client.reactor;
+
+import org.jspecify.annotations.NullMarked;
