@@ -18,7 +18,7 @@ public abstract class MethodCall implements Operation<@Nullable Object, Throwabl
     final RetriedMethod method;
     private @Nullable Predicate<Call> store;
     private @Nullable Runnable rewind;
-    private @Nullable Task<@Nullable Object, Throwable> ahead;
+    private @Nullable Operation<@Nullable Object, Throwable> ahead;
     private @Nullable Executor executor;
 
     MethodCall(RetriedMethod method) {
@@ -64,7 +64,7 @@ public abstract class MethodCall implements Operation<@Nullable Object, Throwabl
     @Override
     public final @Nullable Object call() throws Throwable {
         if (ahead != null) {
-            Task<?, Throwable> made = ahead;
+            Operation<@Nullable Object, Throwable> made = ahead;
             ahead = null;
             return made.call();
         }

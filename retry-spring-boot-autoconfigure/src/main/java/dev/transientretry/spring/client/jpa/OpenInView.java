@@ -28,6 +28,7 @@ import org.springframework.transaction.support.TransactionSynchronizationManager
  */
 final class OpenInView extends EntityManagerHolder implements Checkpoint {
 
+    @SuppressWarnings("ArrayRecordComponent") // The array is Hibernate's own, and is only handed back.
     private record Loaded(
             EntityKey key,
             EntityPersister persister,
@@ -38,7 +39,7 @@ final class OpenInView extends EntityManagerHolder implements Checkpoint {
     private final Object factory;
     private final EntityManagerHolder original;
     private final SessionImplementor session;
-    private final Map<Object, Loaded> callers = new IdentityHashMap<>();
+    private final IdentityHashMap<Object, Loaded> callers = new IdentityHashMap<>();
     private final boolean callerHasChanges;
     private boolean used;
 
