@@ -119,6 +119,7 @@ class CompatibilityTest {
 
     final Queue<Integer> statuses = new ConcurrentLinkedQueue<>();
     final AtomicInteger received = new AtomicInteger();
+    final AtomicInteger round = new AtomicInteger();
     HttpServer server;
     String url;
 
@@ -131,9 +132,16 @@ class CompatibilityTest {
     }
 
     void answer(HttpExchange exchange) throws IOException {
+        String next = "next" + round;
+        String path = exchange.getRequestURI().getPath();
+        if (path.startsWith("/next") && !path.endsWith(next)) {
+            // Jetty may still follow a redirect after it has failed the call that got it.
+            exchange.close();
+            return;
+        }
         received.incrementAndGet();
         exchange.getRequestBody().readAllBytes();
-        exchange.getResponseHeaders().add("Location", url + "next");
+        exchange.getResponseHeaders().add("Location", url + next);
         exchange.sendResponseHeaders(Objects.requireNonNullElse(statuses.poll(), 200), 2);
         exchange.getResponseBody().write("ok".getBytes(StandardCharsets.UTF_8));
         exchange.close();
@@ -146,6 +154,7 @@ class CompatibilityTest {
 
     /** Runs the call against a server that answers with these statuses, and counts the requests. */
     int requests(Runnable call, Integer... answers) {
+        round.incrementAndGet();
         statuses.clear();
         statuses.addAll(List.of(answers));
         received.set(0);
