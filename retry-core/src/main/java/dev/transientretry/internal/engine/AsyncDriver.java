@@ -116,7 +116,7 @@ public abstract class AsyncDriver {
         if (call.isPlainSuccess(result)) {
             goOn(call.settle(result));
         } else {
-            context.run(() -> goOn(call.settle(result)));
+            asCaller(() -> goOn(call.settle(result)));
         }
     }
 
@@ -156,7 +156,7 @@ public abstract class AsyncDriver {
 
     private void afterWait(long nanos, boolean passed) {
         call.plan.site.waiting.decrement();
-        context.run(() -> {
+        asCaller(() -> {
             Decision next = call.endWait(nanos, passed && !cancelled);
             if (next.goesOn()) {
                 attempt();
@@ -179,6 +179,11 @@ public abstract class AsyncDriver {
         } else if (wanted) {
             deliver(reply.result(), reply.failure());
         }
+    }
+
+    /** What follows an attempt is the caller's work, and so part of any attempt that the caller is in. */
+    private void asCaller(Runnable work) {
+        context.run(() -> CurrentAttempt.run(call.enclosing, work));
     }
 
     /** If the executor refuses, the step runs here and is told so. */

@@ -42,9 +42,7 @@ final class AttemptEvaluator {
         }
         // A timeout says nothing of how far the work has got: it may not even have started. The log closes before
         // its evidence is read, so that no effect can slip in between.
-        if (found.chain().stream()
-                        .anyMatch(link -> link instanceof AttemptTimeoutException || Classification.isFromTimer(link))
-                && call.idempotent() != Idempotent.TRUE) {
+        if (found.isTimeout() && call.idempotent() != Idempotent.TRUE) {
             call.scope().log().setClosed(true);
         }
         UnwatchedOperations.record(call, found, source, result);

@@ -23,7 +23,6 @@ import java.util.ArrayDeque;
 import java.util.Collection;
 import java.util.Deque;
 import java.util.List;
-import java.util.Objects;
 import java.util.concurrent.CancellationException;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -252,11 +251,13 @@ public final class Call {
     /** Why the work cannot be run again whatever the policy says; null if it can. */
     @Nullable
     String obstacle() {
-        return checkpoints.stream()
-                .map(Checkpoint::obstacle)
-                .filter(Objects::nonNull)
-                .findFirst()
-                .orElseGet(operation()::obstacle);
+        for (int i = 0; i < checkpoints.size(); i++) {
+            String obstacle = checkpoints.get(i).obstacle();
+            if (obstacle != null) {
+                return obstacle;
+            }
+        }
+        return operation().obstacle();
     }
 
     /** This call, as one that may be stored. */

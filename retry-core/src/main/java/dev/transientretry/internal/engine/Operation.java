@@ -48,6 +48,11 @@ public interface Operation<T extends @Nullable Object, X extends Throwable> exte
         return true;
     }
 
+    /** Whether the work may use state that the caller has on its thread, such as a persistence context. */
+    default boolean sharesCallersState() {
+        return true;
+    }
+
     /** A class of the application whose work this is. */
     default Class<?> owner() {
         return getClass();

@@ -1,5 +1,6 @@
 package dev.transientretry.internal.fault;
 
+import dev.transientretry.AttemptTimeoutException;
 import dev.transientretry.Fault;
 import dev.transientretry.spi.HttpExchange;
 import java.util.List;
@@ -20,6 +21,16 @@ public record Classification(Fault fault, @Nullable HttpExchange exchange, List<
         return chain.stream()
                 .anyMatch(link ->
                         KnownType.of(link.getClass()).readers().stream().anyMatch(reader -> reader.isHarmless(link)));
+    }
+
+    /** Whether the attempt ended because someone had stopped waiting for it. */
+    public boolean isTimeout() {
+        for (int i = 0; i < chain.size(); i++) {
+            if (chain.get(i) instanceof AttemptTimeoutException || isFromTimer(chain.get(i))) {
+                return true;
+            }
+        }
+        return false;
     }
 
     /** Whether a timer made this link, as for {@code orTimeout} or Kotlin's {@code withTimeout}, and not the operation that was waited for. */

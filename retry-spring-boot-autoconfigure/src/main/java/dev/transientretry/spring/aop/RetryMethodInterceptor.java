@@ -36,6 +36,9 @@ final class RetryMethodInterceptor implements MethodInterceptor {
     /** Behind the last interceptor is only the method, so the invocation can be run again without being copied. */
     private boolean isLast(ProxyMethodInvocation invocation) {
         if (invocation instanceof ReflectiveMethodInvocation && invocation.getProxy() instanceof Advised proxy) {
+            if (proxy.getAdvisorCount() == 1) {
+                return true;
+            }
             Advisor[] advisors = proxy.getAdvisors();
             return advisors.length > 0 && equals(advisors[advisors.length - 1].getAdvice());
         }

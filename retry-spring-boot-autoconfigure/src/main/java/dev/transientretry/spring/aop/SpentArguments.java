@@ -11,6 +11,7 @@ import java.lang.reflect.RecordComponent;
 import java.nio.Buffer;
 import java.nio.channels.Channel;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Collection;
 import java.util.Collections;
 import java.util.Enumeration;
@@ -28,6 +29,7 @@ import org.springframework.beans.BeanUtils;
 import org.springframework.core.ResolvableType;
 import org.springframework.core.io.InputStreamResource;
 import org.springframework.core.io.buffer.DataBuffer;
+import org.springframework.util.ConcurrentReferenceHashMap;
 import org.springframework.util.ReflectionUtils;
 
 /** Finds the arguments that an attempt uses up, so that a retry would send what is left, or write a second time. */
@@ -47,6 +49,11 @@ final class SpentArguments {
 
     private static final int DEEPEST = 4;
 
+    /** What a look at any object of one class would find out. */
+    private record Shape(boolean simple, boolean usedUp, boolean plainContainer, List<Field> fields) {}
+
+    private static final Map<Class<?>, Shape> SHAPES = new ConcurrentReferenceHashMap<>();
+
     private SpentArguments() {}
 
     /** The type that is used up: this one, or one that it is declared to hold. Null if there is none. */
@@ -56,12 +63,7 @@ final class SpentArguments {
 
     /** As {@link #declaredIn}, for what the declared types did not show. */
     static @Nullable Class<?> heldBy(@Nullable Object[] arguments, ApplicationCode application) {
-        Set<Object> seen = Collections.newSetFromMap(new IdentityHashMap<>());
-        return Stream.of(arguments)
-                .map(each -> heldBy(each, application, seen, 0))
-                .filter(Objects::nonNull)
-                .findFirst()
-                .orElse(null);
+        return heldByAny(Arrays.asList(arguments), application, Collections.newSetFromMap(new IdentityHashMap<>(4)), 0);
     }
 
     /** What puts each argument that is a buffer back to where it stands now; null if there is none. */
@@ -107,38 +109,57 @@ final class SpentArguments {
                 .orElse(null);
     }
 
-    private static @Nullable Class<?> heldBy(
-            @Nullable Object value, ApplicationCode application, Set<Object> seen, int depth) {
-        if (value == null || depth > DEEPEST || BeanUtils.isSimpleValueType(value.getClass()) || !seen.add(value)) {
-            return null;
-        } else if (isUsedUp(value.getClass(), true) && !(depth == 0 && value instanceof Buffer)) {
-            return value.getClass();
+    private static @Nullable Class<?> heldByAny(
+            Collection<?> values, ApplicationCode application, Set<Object> seen, int depth) {
+        for (Object value : values) {
+            Shape shape = value == null ? null : SHAPES.computeIfAbsent(value.getClass(), SpentArguments::shapeOf);
+            if (value == null || shape == null || shape.simple()) {
+                continue;
+            } else if (shape.usedUp() && !(depth == 0 && value instanceof Buffer)) {
+                return value.getClass();
+            }
+            Class<?> inside = depth < DEEPEST && seen.add(value)
+                    ? heldByAny(partsOf(value, shape, application), application, seen, depth + 1)
+                    : null;
+            if (inside != null) {
+                return inside;
+            }
         }
-        List<@Nullable Object> parts = new ArrayList<>();
-        // Only the JDK's collections are opened, since another might load its elements.
-        boolean plain = value.getClass().getName().matches("java\\.util\\.(Array|Linked|Hash|Tree|Immutable).*");
-        if (value instanceof Object[] array) {
-            Collections.addAll(parts, array);
-        } else if (plain && value instanceof Collection<?> items) {
-            Collections.addAll(parts, items.toArray());
-        } else if (plain && value instanceof Map<?, ?> map) {
-            Collections.addAll(parts, map.values().toArray());
-        } else if (!value.getClass().isSynthetic()) {
-            ReflectionUtils.doWithFields(
-                    value.getClass(), field -> parts.add(field.get(value)), field -> isState(field, application));
-        }
-        return parts.stream()
-                .map(part -> heldBy(part, application, seen, depth + 1))
-                .filter(Objects::nonNull)
-                .findFirst()
-                .orElse(null);
+        return null;
     }
 
-    private static boolean isState(Field field, ApplicationCode application) {
-        return !Modifier.isStatic(field.getModifiers())
-                && !field.isSynthetic()
-                && application.contains(field.getDeclaringClass().getName())
-                && field.trySetAccessible();
+    private static Collection<?> partsOf(Object value, Shape shape, ApplicationCode application) {
+        if (value instanceof Object[] array) {
+            return Arrays.asList(array);
+        } else if (shape.plainContainer()) {
+            return Arrays.asList((value instanceof Map<?, ?> map ? map.values() : (Collection<?>) value).toArray());
+        }
+        return shape.fields().stream()
+                .filter(field -> application.contains(field.getDeclaringClass().getName()) && field.trySetAccessible())
+                .map(field -> ReflectionUtils.getField(field, value))
+                .toList();
+    }
+
+    private static Shape shapeOf(Class<?> type) {
+        // Only the JDK's collections are opened, since another might load its elements.
+        boolean container = type.isArray()
+                || ((Collection.class.isAssignableFrom(type) || Map.class.isAssignableFrom(type))
+                        && type.getName().matches("java\\.util\\.(Array|Linked|Hash|Tree|Immutable).*"));
+        List<Field> fields = new ArrayList<>();
+        if (!type.isSynthetic() && !BeanUtils.isSimpleValueType(type)) {
+            ReflectionUtils.doWithFields(
+                    type,
+                    fields::add,
+                    field -> !Modifier.isStatic(field.getModifiers())
+                            && !field.isSynthetic()
+                            && !BeanUtils.isSimpleProperty(field.getType()));
+        }
+        boolean usedUp = isUsedUp(type, true);
+        return new Shape(
+                BeanUtils.isSimpleProperty(type) || (!usedUp && !container && fields.isEmpty()),
+                usedUp,
+                container,
+                fields);
     }
 
     /** A buffer that is itself the argument is rewound. */

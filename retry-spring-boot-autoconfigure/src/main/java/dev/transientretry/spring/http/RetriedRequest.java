@@ -49,6 +49,11 @@ abstract class RetriedRequest<T> implements Operation<T, IOException> {
         return false;
     }
 
+    @Override
+    public final boolean sharesCallersState() {
+        return false;
+    }
+
     /** Spring 6.2 has no such method. */
     static HttpHeaders copyOf(HttpHeaders headers) {
         HttpHeaders copy = new HttpHeaders();

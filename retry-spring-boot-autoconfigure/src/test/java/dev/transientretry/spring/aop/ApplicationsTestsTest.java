@@ -93,6 +93,14 @@ class ApplicationsTestsTest {
     }
 
     @Test
+    void mocksAndSpiesCanBeBeans() {
+        mocksAndSpies()
+                .forEach(mock -> Apps.real()
+                        .withBean("client", Object.class, () -> mock)
+                        .run(context -> assertThat(context.getBean("client")).isSameAs(mock)));
+    }
+
+    @Test
     void watchersLeaveMocksAndSpiesAlone() {
         Apps.real()
                 .run(context -> mocksAndSpies().forEach(mock -> {
