@@ -47,10 +47,6 @@ class FallbackTest {
         String instead(int id, Exception given, IllegalStateException failure) throws TimeoutException {
             throw new TimeoutException("from the fallback");
         }
-
-        String instead(String unrelated) {
-            return "another method's";
-        }
     }
 
     @Test

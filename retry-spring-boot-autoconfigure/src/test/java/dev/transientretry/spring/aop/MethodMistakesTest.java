@@ -115,7 +115,7 @@ class MethodMistakesTest {
             Closed.call()                    | cannot reach a final class         | Remove final
             Wrong.misnamed()                 | no policy 'inventry'               | Did you mean inventory?
             Wrong.never()                    | max-attempts must be 1 or more     | Use a value in that range
-            Wrong.upload(FileInputStream)    | can be read only once              | a Supplier, a Resource, a byte[]
+            Wrong.upload(FileInputStream)    | can be used only once              | a Supplier, a Resource, a byte[]
             Wrong.drain(                     | type Reader                        | a Supplier
             Wrong.drain(                     | type Stream                        | a Supplier
             Wrong.drain(                     | type Iterator                      | a Supplier
