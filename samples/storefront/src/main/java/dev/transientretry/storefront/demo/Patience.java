@@ -1,6 +1,7 @@
 package dev.transientretry.storefront.demo;
 
 import dev.transientretry.Backoff;
+import dev.transientretry.Idempotent;
 import dev.transientretry.Retrier;
 import dev.transientretry.RetryPolicy;
 import java.time.Duration;
@@ -11,6 +12,7 @@ final class Patience {
 
     private static final RetryPolicy POLLING = RetryPolicy.builder()
             .retryOnResult(Boolean.FALSE::equals)
+            .idempotent(Idempotent.TRUE)
             .maxAttempts(RetryPolicy.UNLIMITED)
             .backoff(Backoff.constant(Duration.ofMillis(20)))
             .timeout(Duration.ofMinutes(1))
