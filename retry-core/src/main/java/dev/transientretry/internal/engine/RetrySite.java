@@ -90,7 +90,9 @@ public final class RetrySite implements Retrier {
     /** The fast path: makes the first attempt with no state at all where the plan allows, and brings in a driver only if need be. */
     private @Nullable Object start(Task<?, ?> task, boolean async) {
         Plan plan = this.plan;
-        List<Checkpoint> shared = async || (task instanceof Operation<?, ?> rich && !rich.sharesCallersState())
+        List<Checkpoint> shared = async
+                        || !Libraries.haveCheckpoints()
+                        || (task instanceof Operation<?, ?> rich && !rich.sharesCallersState())
                 ? List.of()
                 : Libraries.checkpoints();
         long[] thread = plan.hasFastPath && shared.isEmpty() ? CurrentAttempt.idle() : null;

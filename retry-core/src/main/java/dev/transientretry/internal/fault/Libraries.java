@@ -21,6 +21,11 @@ public final class Libraries {
 
     private Libraries() {}
 
+    /** Whether any library takes checkpoints. It is a constant, so that an application with none pays nothing. */
+    public static boolean haveCheckpoints() {
+        return !CHECKPOINTS.isEmpty();
+    }
+
     /** Takes checkpoints of the state on this thread that attempts would share. */
     public static List<Checkpoint> checkpoints() {
         List<Checkpoint> all = List.of();
