@@ -12,7 +12,9 @@ import java.net.Socket;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.Stream;
 import org.h2.tools.Server;
+import org.mockito.Mockito;
 
 /** Support for a client from outside the library's packages, on the SPI alone. */
 class TelexTest extends WatcherContract {
@@ -51,5 +53,10 @@ class TelexTest extends WatcherContract {
     @Override
     protected int effects() {
         return delivered.get();
+    }
+
+    @Override
+    protected Stream<Object> mocksAndSpies() {
+        return Stream.of(Mockito.mock(Telex.class));
     }
 }

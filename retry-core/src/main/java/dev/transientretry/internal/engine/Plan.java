@@ -86,7 +86,7 @@ final class Plan {
     }
 
     private boolean learn(Class<?> type) {
-        boolean plain = !Results.isResponse(type);
+        boolean plain = !Results.mayHoldFailure(type);
         if (plain && plainResult == null) {
             plainResult = type;
         }

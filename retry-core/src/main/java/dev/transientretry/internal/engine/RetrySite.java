@@ -84,17 +84,13 @@ public final class RetrySite implements Retrier {
 
     /** As {@link #call}, for work that may be stored and replayed. */
     public @Nullable Object callDurably(Operation<?, ?> work) {
-        return BlockingDriver.start(newCall(plan, work, CurrentAttempt.get()).durable(), Libraries.checkpoints());
+        return BlockingDriver.start(newCall(plan, work, CurrentAttempt.get()).durable(), checkpointsFor(work));
     }
 
     /** The fast path: makes the first attempt with no state at all where the plan allows, and brings in a driver only if need be. */
     private @Nullable Object start(Task<?, ?> task, boolean async) {
         Plan plan = this.plan;
-        List<Checkpoint> shared = async
-                        || !Libraries.haveCheckpoints()
-                        || (task instanceof Operation<?, ?> rich && !rich.sharesCallersState())
-                ? List.of()
-                : Libraries.checkpoints();
+        List<Checkpoint> shared = async ? List.of() : checkpointsFor(task);
         long[] thread = plan.hasFastPath && shared.isEmpty() ? CurrentAttempt.idle() : null;
         if (thread == null) {
             Call call = newCall(plan, task, CurrentAttempt.get());
@@ -121,6 +117,12 @@ public final class RetrySite implements Retrier {
         }
         plan.succeededAtOnce(start);
         return result;
+    }
+
+    private static List<Checkpoint> checkpointsFor(Task<?, ?> task) {
+        return !Libraries.haveCheckpoints() || (task instanceof Operation<?, ?> rich && !rich.sharesCallersState())
+                ? List.of()
+                : Libraries.checkpoints();
     }
 
     private static Call newCall(Plan plan, Task<?, ?> task, @Nullable AttemptScope enclosing) {

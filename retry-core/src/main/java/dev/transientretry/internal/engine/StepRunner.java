@@ -152,7 +152,7 @@ public final class StepRunner {
             @Nullable Throwable failure,
             Consumer<Step.End> finish,
             Consumer<Object> onFailure) {
-        Object failed = failure != null ? failure : Results.isErrorResponse(value) ? value : null;
+        Object failed = failure != null ? failure : Results.standsForFailure(value) ? value : null;
         if (failed != null) {
             onFailure.accept(failed);
         }

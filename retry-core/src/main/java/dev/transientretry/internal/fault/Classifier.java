@@ -42,9 +42,7 @@ public final class Classifier {
 
     /** Classifies a result; null if it is a success. It throws only what the policy's condition throws. */
     public @Nullable Classification classifyResult(@Nullable Object result) {
-        HttpExchange exchange = result != null && Results.isResponse(result.getClass())
-                ? KnownType.of(result.getClass()).exchange(result)
-                : null;
+        HttpExchange exchange = Results.exchangeOf(result);
         Throwable held = Results.failureIn(result);
         Classification ofHeld = held == null ? null : classify(held);
         Fault fault = ofHeld != null ? ofHeld.fault() : statuses.of(exchange);

@@ -14,9 +14,9 @@ import org.jspecify.annotations.Nullable;
  *
  * @param rule the core's rule for it
  * @param readers the integrations that know it
- * @param isResponse whether it is a result that is an HTTP response
+ * @param mayHoldFailure whether it is a result that is an HTTP response
  */
-record KnownType(TypeRule rule, List<FaultReader> readers, boolean isResponse) {
+record KnownType(TypeRule rule, List<FaultReader> readers, boolean mayHoldFailure) {
 
     private static final List<FaultReader> ALL_READERS = Stream.concat(
                     Stream.of(new JdkResponseReader()), Libraries.each(Library::faultReader).stream())

@@ -10,13 +10,13 @@ public final class Results {
     private Results() {}
 
     /** Whether results of this type may stand for a failure, as HTTP responses do. */
-    public static boolean isResponse(Class<?> type) {
-        return KnownType.of(type).isResponse();
+    public static boolean mayHoldFailure(Class<?> type) {
+        return KnownType.of(type).mayHoldFailure();
     }
 
     /** The failure that the result holds, if it is of a type that can hold one. */
     public static @Nullable Throwable failureIn(@Nullable Object result) {
-        return result == null || !isResponse(result.getClass())
+        return result == null || !mayHoldFailure(result.getClass())
                 ? null
                 : KnownType.of(result.getClass()).readers().stream()
                         .map(reader -> reader.failureIn(result))
@@ -25,11 +25,16 @@ public final class Results {
                         .orElse(null);
     }
 
-    /** Whether the result is an HTTP response with an error status, or holds a failure. */
-    public static boolean isErrorResponse(@Nullable Object result) {
-        HttpExchange exchange = result != null && isResponse(result.getClass())
+    /** The HTTP exchange that the result tells of, if it is a response. */
+    static @Nullable HttpExchange exchangeOf(@Nullable Object result) {
+        return result != null && mayHoldFailure(result.getClass())
                 ? KnownType.of(result.getClass()).exchange(result)
                 : null;
+    }
+
+    /** Whether the result is an HTTP response with an error status, or holds a failure. */
+    public static boolean standsForFailure(@Nullable Object result) {
+        HttpExchange exchange = exchangeOf(result);
         return (exchange != null && exchange.status() >= 400) || failureIn(result) != null;
     }
 
@@ -42,7 +47,7 @@ public final class Results {
                 System.getLogger("dev.transientretry")
                         .log(System.Logger.Level.DEBUG, "Could not close a discarded result", failure);
             }
-        } else if (result != null && isResponse(result.getClass())) {
+        } else if (result != null && mayHoldFailure(result.getClass())) {
             KnownType.of(result.getClass()).readers().forEach(reader -> discard(reader.body(result)));
         }
     }

@@ -16,7 +16,6 @@ import org.springframework.aop.framework.ReflectiveMethodInvocation;
 import org.springframework.aop.support.AopUtils;
 import org.springframework.core.KotlinDetector;
 import org.springframework.core.ResolvableType;
-import org.springframework.core.annotation.MergedAnnotations;
 import org.springframework.util.ClassUtils;
 
 /** The fallback overloads of one method. */
@@ -28,8 +27,9 @@ final class Fallbacks {
      * One overload.
      *
      * @param takes the failures that it takes; null if it takes none, and so serves any
+     * @param transactional whether the method itself says so. Its class's word would make it need the database that may have just failed
      */
-    record Overload(Method method, @Nullable Class<?> takes) {
+    record Overload(Method method, @Nullable Class<?> takes, boolean transactional) {
 
         /** Runs it on the bean itself, so that its value is not cached and it is not retried. Only its own transaction applies. */
         @Nullable
@@ -43,12 +43,7 @@ final class Fallbacks {
             while (AopUtils.isCglibProxy(bean) && AopProxyUtils.getSingletonTarget(requireNonNull(bean)) != null) {
                 bean = AopProxyUtils.getSingletonTarget(requireNonNull(bean));
             }
-            // A class's @Transactional is left out: it would make the fallback need the database that may have just
-            // failed.
-            MergedAnnotations own = MergedAnnotations.from(method, MergedAnnotations.SearchStrategy.TYPE_HIERARCHY);
-            if (bean == null
-                    || !(own.isPresent("org.springframework.transaction.annotation.Transactional")
-                            || own.isPresent("jakarta.transaction.Transactional"))) {
+            if (bean == null || !transactional) {
                 return AopUtils.invokeJoinpointUsingReflection(bean, method, all.toArray());
             }
             List<Object> transactions = call.advisors().stream()
@@ -66,7 +61,7 @@ final class Fallbacks {
         this.overloads = overloads;
     }
 
-    static Fallbacks of(AnnotatedMethod retried, Mistakes mistakes) {
+    static Fallbacks of(AnnotatedMethod retried, List<AnnotatedMethod> inSameClass, Mistakes mistakes) {
         String name = retried.annotation().fallback();
         if (name.isEmpty()) {
             return NONE;
@@ -89,7 +84,7 @@ final class Fallbacks {
                                 + ResolvableType.forMethodReturnType(candidate, retried.owner()),
                         accepted(retried));
                 return NONE;
-            } else if (!servesAnother(candidate, retried, others)) {
+            } else if (!servesAnother(candidate, retried, inSameClass)) {
                 unfit.add(candidate);
             }
         }
@@ -121,10 +116,9 @@ final class Fallbacks {
                 : method.getName();
     }
 
-    private static boolean servesAnother(Method candidate, AnnotatedMethod retried, List<Method> others) {
-        return others.stream()
-                .map(each -> new RetryAnnotations().find(each, retried.owner()))
-                .anyMatch(other -> other != null
+    private static boolean servesAnother(Method candidate, AnnotatedMethod retried, List<AnnotatedMethod> all) {
+        return all.stream()
+                .anyMatch(other -> !other.method().equals(retried.method())
                         && (other.method().equals(candidate)
                                 || (other.annotation()
                                                 .fallback()
@@ -173,7 +167,10 @@ final class Fallbacks {
                         == KotlinDetector.isSuspendingFunction(retried.method())
                 && IntStream.range(0, given.size()).allMatch(i -> accepts(taken.get(i), given.get(i)));
         return fits
-                ? new Overload(candidate, takesFailure ? taken.get(given.size()).toClass() : null)
+                ? new Overload(
+                        candidate,
+                        takesFailure ? taken.get(given.size()).toClass() : null,
+                        MethodChecks.isTransactional(candidate))
                 : null;
     }
 

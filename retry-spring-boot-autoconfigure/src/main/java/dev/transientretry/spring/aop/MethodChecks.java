@@ -4,6 +4,7 @@ import dev.transientretry.spring.TransientRetry;
 import dev.transientretry.spring.config.EffectivePolicy;
 import dev.transientretry.spring.config.condition.ResultCondition;
 import dev.transientretry.spring.mistakes.Mistakes;
+import java.lang.reflect.Method;
 import java.lang.reflect.Modifier;
 import java.util.Optional;
 import java.util.Set;
@@ -19,6 +20,9 @@ import org.springframework.util.ClassUtils;
 
 /** What a method's signature, and its policy, must be like for a retry to be right. */
 final class MethodChecks {
+
+    private static final String SPRING_TRANSACTIONAL = "org.springframework.transaction.annotation.Transactional";
+    private static final String JAKARTA_TRANSACTIONAL = "jakarta.transaction.Transactional";
 
     private MethodChecks() {}
 
@@ -91,13 +95,17 @@ final class MethodChecks {
         return Stream.of(retried.method(), retried.owner())
                 .map(element -> MergedAnnotations.from(element, MergedAnnotations.SearchStrategy.TYPE_HIERARCHY))
                 .flatMap(all -> Stream.of(
-                        all.get("org.springframework.transaction.annotation.Transactional")
-                                .getValue("propagation"),
-                        all.get("jakarta.transaction.Transactional").getValue("value")))
+                        all.get(SPRING_TRANSACTIONAL).getValue("propagation"),
+                        all.get(JAKARTA_TRANSACTIONAL).getValue("value")))
                 .flatMap(Optional::stream)
                 .findFirst()
                 .filter(propagation -> Set.of("REQUIRES_NEW", "NOT_SUPPORTED").contains(propagation.toString()))
                 .isPresent();
+    }
+
+    static boolean isTransactional(Method method) {
+        MergedAnnotations own = MergedAnnotations.from(method, MergedAnnotations.SearchStrategy.TYPE_HIERARCHY);
+        return own.isPresent(SPRING_TRANSACTIONAL) || own.isPresent(JAKARTA_TRANSACTIONAL);
     }
 
     private static boolean isLifecycleCallback(AnnotatedMethod retried) {

@@ -77,7 +77,8 @@ public final class MethodRegistry {
                 : null;
         CallStore store = stores.getIfAvailable();
         CodeScanner scanner = scanners.getIfAvailable();
-        Fallbacks fallbacks = enabled ? Fallbacks.of(annotated, mistakes) : Fallbacks.NONE;
+        Fallbacks fallbacks =
+                enabled ? Fallbacks.of(annotated, annotations.in(annotated.owner()), mistakes) : Fallbacks.NONE;
         if (enabled) {
             MethodChecks.checkSignature(annotated, driver != null || annotated.returnsStage(), mistakes);
         }

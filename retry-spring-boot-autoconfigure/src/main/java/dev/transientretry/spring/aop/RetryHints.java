@@ -46,7 +46,7 @@ final class RetryHints implements BeanFactoryInitializationAotProcessor {
 
     private static void register(AnnotatedMethod retried, boolean conditions, ReflectionHints hints) {
         hints.registerMethod(retried.method(), ExecutableMode.INVOKE);
-        Fallbacks.of(retried, new Mistakes())
+        Fallbacks.of(retried, List.of(), new Mistakes())
                 .methods()
                 .forEach(fallback -> hints.registerMethod(fallback, ExecutableMode.INVOKE));
         Stream.concat(

@@ -32,6 +32,8 @@ import org.junit.jupiter.api.Named;
 import org.junit.jupiter.params.Parameter;
 import org.junit.jupiter.params.ParameterizedClass;
 import org.junit.jupiter.params.provider.MethodSource;
+import org.mockito.Mockito;
+import org.springframework.boot.restclient.RestTemplateBuilder;
 import org.springframework.http.HttpStatusCode;
 import org.springframework.http.client.ClientHttpRequestInterceptor;
 import org.springframework.http.client.ClientHttpResponse;
@@ -235,5 +237,23 @@ class HttpWatchersTest extends WatcherContract {
         if (status != 200) {
             throw new HttpClientErrorException(HttpStatusCode.valueOf(status));
         }
+    }
+
+    @Override
+    protected Stream<Object> mocksAndSpies() {
+        return Stream.concat(
+                Stream.of(
+                                RestTemplate.class,
+                                RestTemplateBuilder.class,
+                                RestClient.class,
+                                RestClient.Builder.class,
+                                WebClient.class,
+                                WebClient.Builder.class,
+                                OkHttpClient.class,
+                                HttpClient.class,
+                                CloseableHttpClient.class)
+                        .map(Mockito::mock),
+                Stream.of(RestClient.create(), WebClient.create(), new RestTemplate(), new OkHttpClient())
+                        .map(Mockito::spy));
     }
 }

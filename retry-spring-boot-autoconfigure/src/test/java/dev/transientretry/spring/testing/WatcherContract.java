@@ -14,6 +14,7 @@ import dev.transientretry.VoidTask;
 import dev.transientretry.spi.AttemptBinding;
 import dev.transientretry.spring.Apps;
 import dev.transientretry.spring.watch.RetryWatchAutoConfiguration;
+import dev.transientretry.spring.watch.Watchers;
 import dev.transientretry.test.RetryRecorder;
 import dev.transientretry.test.VirtualTime;
 import java.util.ArrayDeque;
@@ -25,6 +26,7 @@ import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
+import org.mockito.Mockito;
 import org.springframework.context.annotation.AnnotationConfigApplicationContext;
 import org.springframework.dao.CannotAcquireLockException;
 
@@ -51,6 +53,9 @@ public abstract class WatcherContract {
     protected abstract void write(Server behaviour, Runnable afterAnswer) throws Exception;
 
     protected abstract int effects();
+
+    /** A Mockito mock of each type that the library watches, and a spy of each that applications spy on. */
+    protected abstract Stream<Object> mocksAndSpies();
 
     /** The object as it would be if it were a bean. */
     @SuppressWarnings("unchecked")
@@ -125,6 +130,16 @@ public abstract class WatcherContract {
             });
             await().pollInterval(ofMillis(5)).until(() -> effects() >= attempt.attempt());
             throw Apps.refused();
+        });
+    }
+
+    @Test
+    void mocksAndSpiesAreLeftAlone() {
+        Watchers watchers = APPLICATION.getBean(Watchers.class);
+        assertThat(mocksAndSpies().toList()).isNotEmpty().allSatisfy(mock -> {
+            assertThat(watchers.postProcessAfterInitialization(mock, "client")).isSameAs(mock);
+            Mockito.verifyNoInteractions(mock);
+            assertThat(watched(mock)).isSameAs(mock);
         });
     }
 

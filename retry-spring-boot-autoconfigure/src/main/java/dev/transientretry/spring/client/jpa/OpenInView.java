@@ -4,11 +4,12 @@ import dev.transientretry.spi.Checkpoint;
 import jakarta.persistence.EntityManager;
 import jakarta.persistence.EntityManagerFactory;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.atomic.AtomicBoolean;
-import java.util.stream.Stream;
 import org.hibernate.JDBCException;
 import org.hibernate.LockMode;
 import org.hibernate.engine.spi.EntityEntry;
@@ -30,6 +31,7 @@ final class OpenInView extends EntityManagerHolder implements Checkpoint {
 
     @SuppressWarnings("ArrayRecordComponent") // The array is Hibernate's own, and is only handed back.
     private record Loaded(
+            Object entity,
             EntityKey key,
             EntityPersister persister,
             Object @Nullable [] state,
@@ -39,7 +41,7 @@ final class OpenInView extends EntityManagerHolder implements Checkpoint {
     private final Object factory;
     private final EntityManagerHolder original;
     private final SessionImplementor session;
-    private final IdentityHashMap<Object, Loaded> callers = new IdentityHashMap<>();
+    private final List<Loaded> callers;
     private final boolean callerHasChanges;
     private boolean used;
 
@@ -47,18 +49,19 @@ final class OpenInView extends EntityManagerHolder implements Checkpoint {
         super(viewOf(original));
         this.factory = factory;
         this.original = original;
-        this.session = viewOf(original).unwrap(SessionImplementor.class);
-        for (Map.Entry<Object, EntityEntry> each :
-                session.getPersistenceContext().reentrantSafeEntityEntries()) {
+        this.session = (SessionImplementor) viewOf(original).getDelegate();
+        Map.Entry<Object, EntityEntry>[] entries =
+                session.getPersistenceContext().reentrantSafeEntityEntries();
+        this.callers = new ArrayList<>(entries.length);
+        for (Map.Entry<Object, EntityEntry> each : entries) {
             EntityEntry entry = each.getValue();
-            callers.put(
+            callers.add(new Loaded(
                     each.getKey(),
-                    new Loaded(
-                            entry.getEntityKey(),
-                            entry.getPersister(),
-                            entry.getLoadedState(),
-                            entry.getVersion(),
-                            entry.getStatus()));
+                    entry.getEntityKey(),
+                    entry.getPersister(),
+                    entry.getLoadedState(),
+                    entry.getVersion(),
+                    entry.getStatus()));
         }
         this.callerHasChanges = !callers.isEmpty() && hasChanges();
         bind(this);
@@ -66,18 +69,17 @@ final class OpenInView extends EntityManagerHolder implements Checkpoint {
 
     /** A checkpoint for each session that is open on this thread outside a transaction. */
     static List<Checkpoint> all() {
-        Map<Object, Object> resources = TransactionSynchronizationManager.getResourceMap();
-        if (resources.isEmpty()) {
-            return List.of();
-        }
-        List<Checkpoint> all = new ArrayList<>(1);
-        Map.copyOf(resources).forEach((key, resource) -> {
+        List<Checkpoint> all = List.of();
+        // Binding the checkpoint changes the map.
+        for (Object key :
+                TransactionSynchronizationManager.getResourceMap().keySet().toArray()) {
             if (key instanceof EntityManagerFactory
-                    && resource instanceof EntityManagerHolder holder
+                    && TransactionSynchronizationManager.getResource(key) instanceof EntityManagerHolder holder
                     && isIdleSession(holder)) {
+                all = all.isEmpty() ? new ArrayList<>(1) : all;
                 all.add(new OpenInView(key, holder));
             }
-        });
+        }
         return all;
     }
 
@@ -106,16 +108,18 @@ final class OpenInView extends EntityManagerHolder implements Checkpoint {
             return;
         }
         PersistenceContext context = session.getPersistenceContext();
+        Set<Object> kept = Collections.newSetFromMap(new IdentityHashMap<>());
+        callers.forEach(was -> kept.add(was.entity()));
         for (Map.Entry<Object, EntityEntry> each : context.reentrantSafeEntityEntries()) {
-            if (!callers.containsKey(each.getKey())) {
+            if (!kept.contains(each.getKey())) {
                 session.evict(each.getKey());
             }
         }
         // A rollback empties the session, and so does evicting what cascades to the caller's entities.
-        callers.forEach((entity, was) -> {
-            if (!context.isEntryFor(entity)) {
+        callers.forEach(was -> {
+            if (!context.isEntryFor(was.entity())) {
                 context.addEntity(
-                        entity,
+                        was.entity(),
                         was.status(),
                         was.state(),
                         was.key(),
@@ -126,7 +130,7 @@ final class OpenInView extends EntityManagerHolder implements Checkpoint {
                         false);
             }
         });
-        callers.keySet().forEach(session::refresh);
+        callers.forEach(was -> session.refresh(was.entity()));
     }
 
     @Override
@@ -140,14 +144,15 @@ final class OpenInView extends EntityManagerHolder implements Checkpoint {
         AtomicBoolean inCollection = new AtomicBoolean();
         context.forEachCollectionEntry(
                 (collection, entry) -> inCollection.compareAndSet(false, collection.isDirty()), false);
-        return inCollection.get()
-                || Stream.of(context.reentrantSafeEntityEntries()).anyMatch(each -> {
-                    EntityPersister persister = each.getValue().getPersister();
-                    Object[] state = each.getValue().getLoadedState();
-                    return state != null
-                            && persister.findDirty(persister.getValues(each.getKey()), state, each.getKey(), session)
-                                    != null;
-                });
+        for (Map.Entry<Object, EntityEntry> each : context.reentrantSafeEntityEntries()) {
+            EntityPersister persister = each.getValue().getPersister();
+            Object[] state = each.getValue().getLoadedState();
+            if (state != null
+                    && persister.findDirty(persister.getValues(each.getKey()), state, each.getKey(), session) != null) {
+                return true;
+            }
+        }
+        return inCollection.get();
     }
 
     private void bind(EntityManagerHolder holder) {

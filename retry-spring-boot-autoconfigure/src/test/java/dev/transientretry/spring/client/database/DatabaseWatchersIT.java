@@ -11,12 +11,15 @@ import java.net.SocketTimeoutException;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.sql.Statement;
+import java.util.stream.Stream;
 import javax.sql.DataSource;
 import org.h2.tools.Server;
 import org.junit.jupiter.params.ParameterizedClass;
 import org.junit.jupiter.params.provider.ValueSource;
+import org.mockito.Mockito;
 import org.springframework.jdbc.core.JdbcTemplate;
 import org.springframework.jdbc.datasource.DriverManagerDataSource;
+import org.springframework.orm.jpa.JpaTransactionManager;
 import org.springframework.r2dbc.connection.R2dbcTransactionManager;
 import org.springframework.r2dbc.core.DatabaseClient;
 import org.springframework.transaction.TransactionDefinition;
@@ -139,5 +142,11 @@ class DatabaseWatchersIT extends WatcherContract {
     private DataSource dataSource(int port) {
         return new DriverManagerDataSource(
                 "jdbc:postgresql://127.0.0.1:" + port + "/" + database, PostgresServer.USER, PostgresServer.PASSWORD);
+    }
+
+    @Override
+    protected Stream<Object> mocksAndSpies() {
+        return Stream.of(JpaTransactionManager.class, DataSource.class, JdbcTemplate.class, DatabaseClient.class)
+                .map(Mockito::mock);
     }
 }

@@ -11,6 +11,7 @@ import static dev.transientretry.spring.durable.Apps.retry;
 import static dev.transientretry.spring.durable.StoredCall.State.DEAD;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.transientretry.spring.testing.PostgresServer;
 import java.net.URI;
 import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
@@ -42,7 +43,7 @@ import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.json.JsonMapper;
 
 @ExtendWith(OutputCaptureExtension.class)
-class StoreEndpointTest {
+class StoreEndpointIT {
 
     private static final String EXPOSED = "management.endpoints.web.exposure.include=transientretrystore";
     private static final String WRITABLE = "management.endpoint.transientretrystore.access=UNRESTRICTED";
@@ -148,6 +149,17 @@ class StoreEndpointTest {
                 assertThat(send("GET", bad).statusCode()).as(bad).isEqualTo(400);
             }
         });
+    }
+
+    @Test
+    void aNulInANameMatchesNothingOnPostgres() {
+        app.withPropertyValues(EXPOSED)
+                .withPropertyValues(PostgresServer.shared().newDataSourceProperties())
+                .run(context -> {
+                    fill(context, 1);
+                    assertThat(json("GET", "/dead?policy=%00").get("calls")).isEmpty();
+                    assertThat(json("GET", "/dead?policy=mail").get("calls")).hasSize(1);
+                });
     }
 
     /** Makes this many dead letters, and one stored call. */
