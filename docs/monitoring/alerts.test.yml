@@ -184,3 +184,21 @@ tests:
     alert_rule_test:
       - { eval_time: 20m, alertname: RetryNewDeadLetters }
       - { eval_time: 22m, alertname: RetryNewDeadLetters }
+
+  - name: a breaker fires once it has been open for a minute, until it closes or calls stop coming
+    interval: 1m
+    input_series:
+      - series: 'transient_retry_breaker_open{job="shop",instance="a",application="shop",policy="stock",method="Shop.stock"}'
+        values: NaN 0x8 1x4 0x4 1x40
+      - series: 'transient_retry_attempts_seconds_count{job="shop",instance="a",application="shop",policy="stock",method="Shop.stock"}'
+        values: 0+12x30 360x30
+    alert_rule_test:
+      - { eval_time: 10m, alertname: RetryBreakerOpen }
+      - eval_time: 11m
+        alertname: RetryBreakerOpen
+        exp_alerts: &RetryBreakerOpen
+          - exp_labels: { severity: critical, application: shop, policy: stock, method: Shop.stock }
+            exp_annotations: { summary: "Shop.stock (policy stock) has an open breaker: its calls fail at once." }
+      - { eval_time: 15m, alertname: RetryBreakerOpen }
+      - { eval_time: 30m, alertname: RetryBreakerOpen, exp_alerts: *RetryBreakerOpen }
+      - { eval_time: 40m, alertname: RetryBreakerOpen }

@@ -32,6 +32,17 @@ groups:
         annotations:
           summary: "{{ $labels.method }} (policy {{ $labels.policy }}) has spent its budget: the dependency is down."
 
+      # A breaker closes only when a call probes, so one that no call comes to stays open and says nothing.
+      - alert: RetryBreakerOpen
+        expr: |
+          max by (application, policy, method) (transient_retry_breaker_open > 0)
+            and sum by (application, policy, method) (rate(transient_retry_attempts_seconds_count[5m])) > 0
+        for: 1m
+        labels:
+          severity: critical
+        annotations:
+          summary: "{{ $labels.method }} (policy {{ $labels.policy }}) has an open breaker: its calls fail at once."
+
       - alert: RetryUnsafeGiveUp
         expr: sum without (outcome) (transient_retry:give_ups:increase5m{outcome="unsafe"}) > 0
         labels:

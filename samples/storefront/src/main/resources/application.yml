@@ -17,6 +17,10 @@ transient-retry:
     shipping:
       extends: interactive
       timeout: 5s
+      # A quote that is slow is asked for a second time.
+      idempotent: true
+      on-timeout: abandon
+      hedge.after: 500ms
     warehouse:
       backoff: { type: random, delay: 10ms, max-delay: 100ms }
     # Paces the calls that are stored. It never gives up.

@@ -48,7 +48,9 @@ public record Fault(
         /** In a failure that no rule knows. */
         UNRECOGNISED,
         /** Anywhere else. */
-        OTHER
+        OTHER,
+        /** In a circuit breaker that is open. */
+        BREAKER
     }
 
     /** A fault with no status, wait or effect. */

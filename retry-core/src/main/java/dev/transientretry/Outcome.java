@@ -27,7 +27,9 @@ public enum Outcome {
     /** An inner retry had already given up on the failure. */
     NESTED,
     /** An interrupt, a cancellation or a shutdown ended the call. */
-    CANCELLED;
+    CANCELLED,
+    /** The circuit breaker was open. */
+    OPEN;
 
     private final String label = name().toLowerCase(Locale.ROOT);
 
@@ -43,6 +45,11 @@ public enum Outcome {
 
     /** Whether the call gave up on a transient fault. Only then is a fallback run or the failure wrapped. */
     public boolean isGiveUp() {
-        return this == EXHAUSTED || this == TIMEOUT || this == BUDGET || this == NESTED || this == UNSAFE;
+        return this == EXHAUSTED
+                || this == TIMEOUT
+                || this == BUDGET
+                || this == NESTED
+                || this == UNSAFE
+                || this == OPEN;
     }
 }

@@ -5,7 +5,7 @@ import java.util.concurrent.CompletionStage;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Runs work under a policy. It is thread-safe and holds the retry budget, so make one for each dependency and keep it.
+ * Runs work under a policy. It is thread-safe and holds the retry budget and the breaker, so make one for each dependency and keep it.
  *
  * <p>On giving up it throws the last failure itself, or returns the last result, unless the policy wraps.
  */

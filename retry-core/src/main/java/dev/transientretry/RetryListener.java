@@ -27,7 +27,7 @@ public interface RetryListener {
      *
      * @param policy the policy's name
      * @param method {@code Class.method}, or {@code none} for a {@link Retrier}
-     * @param last the last attempt; its number is 0 if the {@code first} hook failed
+     * @param last the last attempt; its number is 0 if the {@code first} hook failed or the breaker was open
      * @param duration how long the call ran, waits included
      * @param outcome how it ended
      * @param fallback whether a fallback answers for it

@@ -49,6 +49,9 @@ public final class RetryPolicy {
         Require.that(
                 settings.onTimeout != OnTimeout.ABANDON || settings.idempotent == Idempotent.TRUE,
                 "on-timeout abandon lets attempts overlap: set idempotent to true, or use interrupt");
+        Require.that(
+                settings.hedge == null || settings.idempotent != Idempotent.FALSE,
+                "hedging runs the work twice at once, but idempotent is false: remove hedge.after, or set idempotent to true");
     }
 
     /** A builder that starts from the defaults: 4 attempts, exponential backoff from 200 ms, no timeout. */
@@ -156,6 +159,16 @@ public final class RetryPolicy {
         return settings.budget;
     }
 
+    /** When the circuit breaker opens, or null if there is none. */
+    public @Nullable Breaker breaker() {
+        return settings.breaker;
+    }
+
+    /** When a slow attempt gets another copy, or null if never. */
+    public @Nullable Hedge hedge() {
+        return settings.hedge;
+    }
+
     /** Whether a failure that an inner retry gave up on is retried. */
     public boolean retryNested() {
         return settings.retryNested;
@@ -228,6 +241,8 @@ public final class RetryPolicy {
         private @Nullable Arbiter arbiter;
         private boolean wrapOnGiveUp;
         private @Nullable Budget budget = Budget.DEFAULT;
+        private @Nullable Breaker breaker;
+        private @Nullable Hedge hedge;
         private boolean retryNested;
         private @Nullable VoidTask<?> first;
         private @Nullable Runnable last;
@@ -417,6 +432,18 @@ public final class RetryPolicy {
         /** The size of the retry budget, or null for none. Default: {@link Budget#DEFAULT}. */
         public Builder budget(@Nullable Budget budget) {
             this.budget = budget;
+            return this;
+        }
+
+        /** A circuit breaker, such as {@link Breaker#DEFAULT}, which fails calls at once while the dependency is down. Default: none. */
+        public Builder breaker(@Nullable Breaker breaker) {
+            this.breaker = breaker;
+            return this;
+        }
+
+        /** Races a slow attempt with copies of it. It needs {@link Idempotent#TRUE}, and a blocking call also {@link OnTimeout#ABANDON}. Default: none. */
+        public Builder hedge(@Nullable Hedge hedge) {
+            this.hedge = hedge;
             return this;
         }
 

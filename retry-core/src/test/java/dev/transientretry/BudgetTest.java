@@ -8,6 +8,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.transientretry.internal.engine.CallerContext;
 import dev.transientretry.internal.engine.RetryRuntime;
 import dev.transientretry.internal.engine.RetrySite;
+import dev.transientretry.spi.AttemptBinding;
+import dev.transientretry.spi.HttpEffect;
 import dev.transientretry.test.RetryRecorder;
 import dev.transientretry.test.VirtualTime;
 import java.io.IOException;
@@ -162,5 +164,53 @@ class BudgetTest {
     @Test
     void everyCallRidesOutShortBlackouts() {
         assertThat(simulate(millis -> millis % 10_000 < 300).succeeded()).isOne();
+    }
+
+    /** Asks a host, as a watched client would. */
+    static Object ask(String host, Script answers) throws Throwable {
+        HttpEffect request = HttpEffect.begin(AttemptBinding.current(), "GET", host, name -> null);
+        try {
+            return answers.call();
+        } catch (IOException failure) {
+            request.failed(failure);
+            throw failure;
+        }
+    }
+
+    static Object call(RetrySite site, String host, Object... steps) {
+        Script answers = new Script(steps);
+        return Mode.BLOCKING.call(site, () -> ask(host, answers));
+    }
+
+    @Test
+    void aHostSpendsAndEarnsOnlyItsOwnBudget() {
+        RetrySite site = site(new Budget(3, 0.5, 0));
+        call(site, "dead", refused());
+
+        assertThat(call(site, "flaky", refused(), refused(), "ok")).isEqualTo("ok");
+        assertThat(site.budgetRemaining()).isZero();
+        call(site, "dead", "ok");
+        assertThat(site.budgetRemaining()).isEqualTo(0.5);
+    }
+
+    @Test
+    void aSuccessThatNamesNoHostEarnsForAll() {
+        RetrySite site = site(new Budget(3, 0.5, 0));
+        call(site, "dead", refused());
+
+        site.call(() -> "ok");
+        time.advance(ofMillis(10));
+
+        assertThat(site.budgetRemaining()).isEqualTo(0.5);
+    }
+
+    @Test
+    void pastTwoHundredFailingHostsTheRestShareOneBudget() {
+        RetrySite site = site(new Budget(1, 0, 0));
+        Script down = new Script(refused());
+
+        IntStream.range(0, 1000).forEach(host -> Mode.BLOCKING.call(site, () -> ask("host" + host, down)));
+
+        assertThat(down.runs()).isEqualTo(1000 + 200 + 1);
     }
 }

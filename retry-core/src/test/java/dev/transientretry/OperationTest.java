@@ -11,6 +11,7 @@ import dev.transientretry.internal.engine.CallerContext;
 import dev.transientretry.internal.engine.Operation;
 import dev.transientretry.internal.engine.RetryRuntime;
 import dev.transientretry.internal.engine.RetrySite;
+import dev.transientretry.internal.engine.RunningAttempt;
 import dev.transientretry.spi.CallerTransaction;
 import dev.transientretry.test.RetryRecorder;
 import dev.transientretry.test.VirtualTime;

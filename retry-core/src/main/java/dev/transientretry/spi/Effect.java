@@ -85,6 +85,13 @@ public final class Effect {
         }
     }
 
+    /** It goes to this host, whose budget then pays for a retry after its failure. Say so again when it fails. */
+    public void goesTo(@Nullable String host) {
+        if (attempt != null && host != null) {
+            attempt.wentTo(host);
+        }
+    }
+
     /** There is a connection for it, so the server may have it. From now on no failure withdraws it. */
     public synchronized void sent() {
         state = state == State.BEGUN ? State.SENT : state;

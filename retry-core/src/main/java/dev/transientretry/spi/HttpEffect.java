@@ -21,12 +21,14 @@ public final class HttpEffect {
 
     private final Effect effect;
     private final String method;
+    private final @Nullable String host;
     private final boolean mayChange;
     private volatile @Nullable String key;
     private volatile boolean sent;
 
     private HttpEffect(@Nullable RetryContext attempt, String method, @Nullable String host, @Nullable String key) {
         this.method = method;
+        this.host = host;
         this.key = key;
         this.mayChange = attempt != null && !HttpExchange.isIdempotent(method);
         // A path or a query may hold a secret.
@@ -53,6 +55,7 @@ public final class HttpEffect {
                 new HttpEffect(attempt, method, host, attempt == null ? null : HttpExchange.idempotencyKeyIn(header));
         request.effect.refuseIfLate();
         request.effect.awaited(true);
+        request.effect.goesTo(host);
         return request;
     }
 
@@ -88,6 +91,7 @@ public final class HttpEffect {
         effect.awaited(false);
         judge(exchange);
         if (exchange.status() >= 300) {
+            effect.goesTo(host);
             effect.explains(response);
             // For the exception that a client makes of the response, which may keep nothing of it but the status.
             effect.explains(new HttpExchange(method, key, exchange.status(), name -> null));
@@ -119,6 +123,7 @@ public final class HttpEffect {
         try {
             return reading.call();
         } catch (IOException | RuntimeException failure) {
+            effect.goesTo(host);
             effect.explains(failure);
             throw failure;
         }
@@ -127,6 +132,7 @@ public final class HttpEffect {
     /** The client threw, before or after a response came. */
     public void failed(Throwable failure) {
         effect.awaited(false);
+        effect.goesTo(host);
         Fault fault = Fault.of(failure);
         // A client that has had a connection and then cannot connect was following a redirect, or trying again by
         // itself.

@@ -1,8 +1,10 @@
 package dev.transientretry.spi;
 
+import java.net.URI;
 import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
 import java.util.List;
+import java.util.Locale;
 import java.util.Set;
 import java.util.function.Function;
 import java.util.regex.Pattern;
@@ -16,7 +18,7 @@ import org.jspecify.annotations.Nullable;
  * @param status the response's status, or 0 if none came
  * @param header looks up the first value of a response header, in any case
  * @param redirected whether the server had already answered the request with a redirect
- * @param host the host that the request went to, if known
+ * @param host the host that the request went to, as {@link #hostOf(URI)} spells it, if known
  */
 public record HttpExchange(
         @Nullable String method,
@@ -74,7 +76,20 @@ public record HttpExchange(
                 response.statusCode(),
                 name -> response.headers().firstValue(name).orElse(null),
                 redirected,
-                request.uri().getHost());
+                hostOf(request.uri()));
+    }
+
+    /** The host, with its port unless that is 80 or 443; null if the URI has none. */
+    public static @Nullable String hostOf(URI uri) {
+        // A name with an underscore, as containers have, is an authority but no host.
+        String authority = uri.getRawAuthority();
+        return authority == null ? null : hostOf(authority.substring(authority.lastIndexOf('@') + 1));
+    }
+
+    /** As {@link #hostOf(URI)}, from a name that may end in a colon and a port. */
+    public static String hostOf(String hostAndPort) {
+        boolean usual = hostAndPort.endsWith(":80") || hostAndPort.endsWith(":443");
+        return (usual ? hostAndPort.substring(0, hostAndPort.lastIndexOf(':')) : hostAndPort).toLowerCase(Locale.ROOT);
     }
 
     /** The idempotency key among a request's headers; null if it has none. */
@@ -99,7 +114,7 @@ public record HttpExchange(
 
     /** This exchange, with the host that it went to. */
     public HttpExchange to(@Nullable String name) {
-        return new HttpExchange(method, idempotencyKey, status, header, redirected, name);
+        return new HttpExchange(method, idempotencyKey, status, header, redirected, name == null ? null : hostOf(name));
     }
 
     /** Whether it is a 503 in which the server itself names a time to come back. A proxy may say so after the request ran. */

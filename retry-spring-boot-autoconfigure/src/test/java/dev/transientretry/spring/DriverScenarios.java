@@ -7,12 +7,14 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
+import dev.transientretry.CircuitOpenException;
 import dev.transientretry.Retrier;
 import dev.transientretry.RetryContext;
 import dev.transientretry.RetryPolicy;
 import dev.transientretry.Steps;
 import dev.transientretry.TransientFaultException;
 import dev.transientretry.test.VirtualTime;
+import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
 import java.io.IOException;
@@ -324,5 +326,34 @@ public abstract class DriverScenarios {
         assertThat(samples("attempts")).hasSize(runs.get());
         assertThat(samples("waits")).hasSize(runs.get() - calls);
         assertThat(meters.get("transient.retry.waiting").gauges()).allMatch(gauge -> gauge.value() == 0);
+    }
+
+    @Test
+    void anOpenBreakerMakesNoAttemptAndAProbeClosesIt() {
+        app.withBean(VirtualTime.class, () -> time)
+                .withPropertyValues(
+                        "transient-retry.policies.p.breaker.enabled=true",
+                        "transient-retry.policies.p.breaker.min-calls=2")
+                .run(context -> {
+                    Object service = context.getBean(service());
+                    Gauge open = meters.get("transient.retry.breaker.open")
+                            .tag("method", service().getSimpleName() + ".withFallback")
+                            .gauge();
+                    Work down = script(refused());
+                    for (int i = 0; i < 2; i++) {
+                        outcome(service, false, down);
+                        outcome(service, true, down);
+                    }
+
+                    assertThat(outcome(service, false, down)).isInstanceOf(CircuitOpenException.class);
+                    assertThat((String) outcome(service, true, down)).startsWith("fallback for CircuitOpenException");
+                    assertThat(runs).hasValue(16);
+                    assertThat(samples("calls", "outcome", "fallback")).contains("open false", "open true");
+                    assertThat(open.value()).isOne();
+
+                    time.advance(ofSeconds(5));
+                    assertThat(outcome(service, true, () -> "ok")).isEqualTo("ok");
+                    assertThat(open.value()).isZero();
+                });
     }
 }

@@ -62,6 +62,31 @@ class SuspendScenariosIT : DriverScenarios() {
         }
     }
 
+    open class Hedged {
+        @TransientRetry("hedged")
+        open suspend fun race(first: CompletableDeferred<Unit>, stopped: CompletableDeferred<Unit>): String {
+            if (!first.complete(Unit)) return "second"
+            try {
+                awaitCancellation()
+            } finally {
+                stopped.complete(Unit)
+            }
+        }
+    }
+
+    @Test
+    fun `a hedge wins over a copy that hangs, which is cancelled`() {
+        Apps.real(Hedged::class.java)
+            .withPropertyValues("transient-retry.policies.hedged.idempotent=true", "transient-retry.policies.hedged.hedge.after=10ms")
+            .run { context ->
+                runBlocking {
+                    val stopped = CompletableDeferred<Unit>()
+                    assertThat(context.getBean(Hedged::class.java).race(CompletableDeferred(), stopped)).isEqualTo("second")
+                    stopped.await()
+                }
+            }
+    }
+
     @Test
     fun `cancelling the caller cancels the running attempt, and null and Unit are results`() {
         Apps.virtual(Others::class.java).run { context ->

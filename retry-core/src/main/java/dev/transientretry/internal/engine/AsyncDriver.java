@@ -22,13 +22,13 @@ import org.jspecify.annotations.Nullable;
  * The loop of every call that does not block: futures, publishers and coroutines. A subclass says only how to follow
  * what the task returned and how to deliver the end.
  *
- * <p>The call is always in one phase, a {@link RunningAttempt} or a wait. Completion, timeout and cancel race to claim that
+ * <p>The call is always in one phase, an attempt or a wait. Completion, timeout and cancel race to claim that
  * phase, and the one winner carries the call on, so it ends exactly once and needs no lock.
  */
 public abstract class AsyncDriver {
 
     private static final VarHandle CLAIMED =
-            Handles.field(MethodHandles.lookup(), RunningAttempt.class, "claimed", boolean.class);
+            Handles.field(MethodHandles.lookup(), InFlight.class, "claimed", boolean.class);
 
     private final Call call;
     private final CallerContext context;
@@ -52,11 +52,7 @@ public abstract class AsyncDriver {
 
     /** Makes the first attempt, on this thread. */
     public final void start() {
-        if (call.begin()) {
-            attempt();
-        } else {
-            finish(Decision.RULE_THREW);
-        }
+        attemptOrFinish(call.begin());
     }
 
     /** Ends the wait or cancels the running attempt. The call then ends with nothing delivered. */
@@ -65,7 +61,7 @@ public abstract class AsyncDriver {
         Object current = phase;
         if (current instanceof Wait wait) {
             wait.cancel();
-        } else if (current instanceof RunningAttempt running && !running.claimed) {
+        } else if (current instanceof InFlight running && !running.claimed) {
             running.abort(new CancellationException("The caller cancelled"));
         }
         onCancel();
@@ -81,35 +77,52 @@ public abstract class AsyncDriver {
 
     /** Goes on from a task that has returned its source, or has thrown. */
     final void resume(AttemptResult returned) {
-        Object source = returned.value();
-        if (source == null) {
-            settle(
-                    returned.failure() != null
-                            ? returned
-                            : AttemptResult.failed(new NullPointerException(
-                                    "The attempt returned null in place of a future or publisher")));
+        if (returned.failure() != null) {
+            settle(returned);
             return;
         }
-        RunningAttempt running = new RunningAttempt(call.scope());
+        InFlight running = new InFlight(call.scope());
         phase = running;
         if (call.plan.stopsAttempts()) {
             RetryRuntime runtime = call.plan.site.runtime;
             running.timer = runtime.schedule(
                     () -> dispatch(runtime.timeouts, ran -> running.abort(null)), call.time.leftOfAttempt());
         }
-        try {
-            follow(source, running);
-        } catch (Throwable failure) {
-            running.complete(null, failure);
+        if (call.policy().hedge() == null) {
+            followOrFail(returned, running);
+        } else {
+            Race.run(
+                    call,
+                    running,
+                    first -> followOrFail(returned, first),
+                    copy -> asCaller(() -> followOrFail(AttemptRunner.invoke(call, copy.scope()), copy)));
         }
         if (cancelled) {
             cancel();
         }
     }
 
-    private void attempt() {
-        // The timer is armed once the task has returned, so two runs of a task that blocks never overlap.
-        resume(call.attempt(OnTimeout.INTERRUPT));
+    private void followOrFail(AttemptResult returned, RunningAttempt running) {
+        try {
+            if (returned.failure() != null) {
+                running.complete(null, returned.failure());
+            } else {
+                follow(
+                        requireNonNull(returned.value(), "The attempt returned null in place of a future or publisher"),
+                        running);
+            }
+        } catch (Throwable failure) {
+            running.complete(null, failure);
+        }
+    }
+
+    private void attemptOrFinish(Decision next) {
+        if (next.goesOn()) {
+            // The timer is armed once the task has returned, so two attempts of a task that blocks never overlap.
+            resume(call.attempt(OnTimeout.INTERRUPT));
+        } else {
+            finish(next);
+        }
     }
 
     private void settle(AttemptResult result) {
@@ -156,14 +169,7 @@ public abstract class AsyncDriver {
 
     private void afterWait(long nanos, boolean passed) {
         call.plan.site.waiting.decrement();
-        asCaller(() -> {
-            Decision next = call.endWait(nanos, passed && !cancelled);
-            if (next.goesOn()) {
-                attempt();
-            } else {
-                finish(next);
-            }
-        });
+        asCaller(() -> attemptOrFinish(call.endWait(nanos, passed && !cancelled)));
     }
 
     private void finish(Decision decision) {
@@ -195,45 +201,29 @@ public abstract class AsyncDriver {
         }
     }
 
-    /** One attempt in flight. */
-    public final class RunningAttempt {
+    /** The phase in which an attempt runs. */
+    private final class InFlight extends Abortable {
 
-        private final AttemptScope scope;
         private volatile boolean claimed;
-        private volatile boolean aborted;
-        private volatile @Nullable Runnable canceller;
         private volatile @Nullable Future<?> timer;
 
-        private RunningAttempt(AttemptScope scope) {
-            this.scope = scope;
+        InFlight(AttemptScope scope) {
+            super(scope);
         }
 
-        /** The attempt's scope. */
-        public AttemptScope scope() {
-            return scope;
-        }
-
-        /** Whether the attempt has neither ended, timed out nor been cancelled. */
+        @Override
         public boolean isOpen() {
             return !claimed;
         }
 
-        /** Says how to cancel the attempt's work. The action must bear being run twice. */
-        public void onAbort(Runnable action) {
-            canceller = action;
-            if (aborted) {
-                action.run();
-            }
-        }
-
-        /** Reports the attempt's end. A result that comes too late is discarded. */
+        @Override
         public void complete(@Nullable Object result, @Nullable Throwable failure) {
             if (claim()) {
                 // The attempt may have been carried to this thread, but what runs from here on is the caller's.
                 AttemptScope onThread = CurrentAttempt.get();
                 AttemptResult ended = new AttemptResult(result, failure);
-                if (onThread != null && onThread.owner().equals(scope)) {
-                    CurrentAttempt.run(scope.parent(), () -> settle(ended));
+                if (onThread != null && onThread.owner().equals(scope())) {
+                    CurrentAttempt.run(scope().parent(), () -> settle(ended));
                 } else {
                     settle(ended);
                 }
@@ -247,15 +237,7 @@ public abstract class AsyncDriver {
             if (!claim()) {
                 return;
             }
-            aborted = true;
-            Runnable action = canceller;
-            try {
-                if (action != null) {
-                    action.run();
-                }
-            } catch (RuntimeException failure) {
-                RetryLog.ignored(this, failure);
-            }
+            stopWork();
             settle(AttemptResult.failed(reason != null ? reason : call.timeout()));
         }
 

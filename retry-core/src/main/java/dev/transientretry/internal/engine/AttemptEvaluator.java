@@ -50,6 +50,10 @@ final class AttemptEvaluator {
         if (isKeyStillInUse(call, found)) {
             fault = new Fault(Fault.Kind.MAYBE_EXECUTED, Origin.RESPONSE, fault.status(), fault.retryAfter(), null);
         }
+        if (fault.origin() == Origin.BREAKER && call.isDurable()) {
+            // To a call that can be stored, anyone's open breaker means "later".
+            fault = Classifier.OPEN;
+        }
         return weigh(call, new Attempt(call.attempts(), elapsed, value, failure, fault), found, result);
     }
 
@@ -77,10 +81,24 @@ final class AttemptEvaluator {
             return new Finding(attempt);
         }
         EffectLog log = call.scope().logIfAny();
-        boolean innerGaveUp = log != null
-                && found != null
-                && log.failures().anyGivenUp(inner -> isSame(inner, attempt, found.chain()));
-        return new Finding(attempt, hazard(call, attempt, found, result), innerGaveUp, call.callerTransaction());
+        boolean innerGaveUp = Classifier.OPEN.equals(attempt.fault())
+                || (log != null
+                        && found != null
+                        && log.failures().anyGivenUp(inner -> isSame(inner, attempt, found.chain())));
+        return new Finding(
+                attempt,
+                hazard(call, attempt, found, result),
+                innerGaveUp,
+                call.callerTransaction(),
+                found == null ? null : host(call, found));
+    }
+
+    /** The host that the failure names, or else the one that a watcher saw fail or keep the attempt waiting. */
+    private static @Nullable String host(Call call, Classification found) {
+        String named = found.exchange() == null ? null : found.exchange().host();
+        Origin origin = found.fault().origin();
+        boolean onNetwork = origin == Origin.CONNECTION || origin == Origin.RESPONSE || found.isTimeout();
+        return named != null || !onNetwork ? named : call.suspectIn(call.scope());
     }
 
     private static @Nullable String hazard(

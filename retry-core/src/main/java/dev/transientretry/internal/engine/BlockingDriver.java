@@ -13,9 +13,8 @@ final class BlockingDriver {
     static @Nullable Object start(Call call, List<Checkpoint> shared) {
         call.returnTo(shared);
         try {
-            return call.begin()
-                    ? resume(call, call.attempt(call.policy().onTimeout()))
-                    : finish(call, Decision.RULE_THREW);
+            Decision first = call.begin();
+            return first.goesOn() ? resume(call, call.attempt(call.policy().onTimeout())) : finish(call, first);
         } finally {
             for (int i = 0; i < shared.size(); i++) {
                 shared.get(i).release();

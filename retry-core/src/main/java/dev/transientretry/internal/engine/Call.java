@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.transientretry.Attempt;
 import dev.transientretry.AttemptTimeoutException;
+import dev.transientretry.CircuitOpenException;
 import dev.transientretry.Idempotent;
 import dev.transientretry.OnTimeout;
 import dev.transientretry.RetryPolicy;
@@ -23,6 +24,7 @@ import java.util.ArrayDeque;
 import java.util.Collection;
 import java.util.Deque;
 import java.util.List;
+import java.util.UUID;
 import java.util.concurrent.CancellationException;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -56,11 +58,13 @@ public final class Call {
     private @Nullable Supplier<CallerTransaction> transaction;
     private List<Checkpoint> checkpoints = List.of();
     private boolean durable;
+    private boolean replay;
     private boolean mayHaveRun;
     private int attempts;
     private int attemptsBeforeStoring;
     private int terms;
-    private int tokens;
+    private Budgets.@Nullable Loan loan;
+    private Circuit.@Nullable Pass pass;
 
     Call(Plan plan, Task<?, ?> task, @Nullable AttemptScope enclosing, long start) {
         this.plan = plan;
@@ -77,6 +81,11 @@ public final class Call {
     /** The scope of the latest attempt. */
     public AttemptScope scope() {
         return requireNonNull(scope, "no attempt has started");
+    }
+
+    /** The call's idempotency key. One that has made no attempt gets a new one each time. */
+    public String idempotencyKey() {
+        return scope == null ? UUID.randomUUID().toString() : scope.idempotencyKey();
     }
 
     /** The latest attempt that has been settled. */
@@ -114,18 +123,24 @@ public final class Call {
         restore(attemptsMade, attemptsStored, idempotencyKey);
         terms = attemptsStored + 1;
         time.age(age);
-        return settle(attempt(plan.policy.onTimeout()));
+        if (!passBreaker()) {
+            return Decision.untilProbe(requireNonNull(plan.circuitOf(task)).pauseLeft());
+        }
+        Decision decision = settle(attempt(plan.policy.onTimeout()));
+        tellBreaker(decision);
+        return decision;
     }
 
     /** Takes over from a first attempt that ran on the fast path, before the call had any state. */
-    Call afterFastPath(@Nullable AttemptScope made) {
+    Call afterFastPath(@Nullable AttemptScope made, Circuit.@Nullable Pass given) {
+        pass = given;
         attempts = 1;
         scope = made != null ? made : time.newScope(null, null, 1);
         return this;
     }
 
-    /** Runs the {@code first} hook, and says whether the call goes on. If not, it ends as {@link Decision#RULE_THREW}. */
-    boolean begin() {
+    /** Runs the {@code first} hook, asks the breaker, and says whether the call goes on. */
+    Decision begin() {
         VoidTask<?> first = plan.policy.first();
         if (first != null) {
             try {
@@ -133,9 +148,10 @@ public final class Call {
                 time.beginStep();
             } catch (Throwable refusal) {
                 last = new Finding(new Attempt(0, Duration.ZERO, null, refusal, null));
+                return Decision.RULE_THREW;
             }
         }
-        return last == null;
+        return Decision.atBreaker(passBreaker());
     }
 
     /** Runs the task once, until it returns or throws, or a timeout stops it in the given way. */
@@ -148,7 +164,9 @@ public final class Call {
         attempts = increased(attempts);
         scope = time.newScope(enclosing, scope, attempts);
         if (durable) {
-            scope.markDurable();
+            scope.refuseOnce("a durable call, since a replay would not know that the step had run");
+        } else if (plan.policy.hedge() != null) {
+            scope.refuseOnce("a hedged call, since its copies run at the same time");
         }
         boolean declared = plan.policy.idempotent() == Idempotent.FALSE;
         String unseen = enclosing == null || scope.isIdempotent()
@@ -171,6 +189,9 @@ public final class Call {
     Decision settle(AttemptResult result) {
         scope().end();
         if (isPlainSuccess(result)) {
+            if (pass != null) {
+                pass.attempted(Circuit.Health.UP);
+            }
             last = new Finding(new Attempt(1, Duration.ZERO, result.value(), null, null));
             return Decision.FIRST_SUCCESS;
         }
@@ -180,6 +201,9 @@ public final class Call {
         Decision decision;
         try {
             finding = AttemptEvaluator.evaluate(this, result, elapsed);
+            if (pass != null) {
+                pass.attempted(Decision.health(finding.attempt()));
+            }
             decision = Decision.after(this, finding);
         } catch (Throwable broken) {
             Throwable failure =
@@ -218,7 +242,11 @@ public final class Call {
 
     /** Whether the attempt is a first success that nobody needs to look at. */
     boolean isPlainSuccess(AttemptResult result) {
-        return result.failure() == null && attempts == 1 && plan.trustsResults && plan.isPlain(result.value());
+        return result.failure() == null
+                && attempts == 1
+                && !replay
+                && plan.trustsResults
+                && plan.isPlain(result.value());
     }
 
     Finding lastFinding() {
@@ -266,6 +294,38 @@ public final class Call {
         return this;
     }
 
+    boolean isDurable() {
+        return durable;
+    }
+
+    /** Whether the call has been stored, so that its schedule decides. */
+    boolean isReplay() {
+        return replay;
+    }
+
+    /** Whether the breaker that let this call in is open by now, or still is. */
+    boolean meetsOpenBreaker() {
+        return pass != null && pass.isOpenNow();
+    }
+
+    void tellBreaker(Decision end) {
+        if (pass != null && end.countsForBreaker()) {
+            pass.ended(end.showsOutage(this));
+        }
+    }
+
+    /** Notes that the running attempt has more than one copy. */
+    void hedged() {
+        mayHaveRun = true;
+    }
+
+    /** The host that is likeliest to be why this attempt has failed or is slow; null if none is known. */
+    @Nullable
+    String suspectIn(AttemptScope attempt) {
+        String host = operation().host();
+        return host != null ? host : attempt.suspect();
+    }
+
     /** The attempts that count toward the policy's limit: for a stored call, its replays. */
     int countedAttempts() {
         return attempts - attemptsBeforeStoring;
@@ -308,21 +368,38 @@ public final class Call {
         return terms;
     }
 
-    boolean takeToken() {
-        tokens = increased(tokens);
-        return plan.budget == null || plan.budget.take();
+    boolean takeToken(@Nullable String host) {
+        Budgets.Loan more = plan.budget == null ? null : plan.budget.borrow(host, loan);
+        loan = more != null ? more : loan;
+        return plan.budget == null || more != null;
     }
 
     void returnTokens() {
         if (plan.budget != null) {
-            plan.budget.reward(tokens);
+            plan.budget.reward(scope, loan);
         }
+    }
+
+    private boolean passBreaker() {
+        Circuit circuit = plan.circuitOf(task);
+        pass = circuit == null ? null : circuit.pass();
+        if (circuit != null && pass == null) {
+            // A replay has nobody to throw to.
+            last = new Finding(new Attempt(
+                    attempts,
+                    Duration.ZERO,
+                    null,
+                    replay ? null : new CircuitOpenException(circuit.subject()),
+                    Classifier.OPEN));
+        }
+        return circuit == null || pass != null;
     }
 
     private void restore(int attemptsMade, int attemptsStored, String idempotencyKey) {
         scope = AttemptScope.ofStoredCall(attemptsMade, idempotencyKey);
         attempts = attemptsMade;
         durable = true;
+        replay = true;
         mayHaveRun = true;
         attemptsBeforeStoring = attemptsMade - attemptsStored;
     }

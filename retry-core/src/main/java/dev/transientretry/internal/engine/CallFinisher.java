@@ -23,13 +23,14 @@ final class CallFinisher {
     /** If the reply is not {@code wanted}, since the caller has gone, no fallback runs. */
     static Reply finish(Call call, Decision proposed, boolean wanted) {
         Attempt last = call.lastAttempt();
+        call.tellBreaker(proposed);
         boolean stored = proposed.mayStore(call) && call.operation().store(call);
         Decision decision = stored ? Decision.STORED : proposed;
         Task<?, ?> fallback = decision.gaveUp() && wanted
                 ? call.operation().fallback(last.failure() != null ? last.failure() : Results.failureIn(last.result()))
                 : null;
         if (decision.succeededAtOnce()) {
-            call.plan.succeededAtOnce(call.time.start());
+            call.plan.succeededAtOnce(call.time.start(), call.scope());
         } else if (decision.succeeded()) {
             call.returnTokens();
         } else if (call.enclosing != null && decision.stopsOuterRetries(call)) {

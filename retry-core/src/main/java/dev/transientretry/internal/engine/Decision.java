@@ -7,6 +7,8 @@ import dev.transientretry.Attempt;
 import dev.transientretry.Budget;
 import dev.transientretry.Fault;
 import dev.transientretry.Fault.Origin;
+import dev.transientretry.Idempotent;
+import dev.transientretry.OnTimeout;
 import dev.transientretry.Outcome;
 import dev.transientretry.RetryPolicy;
 import dev.transientretry.Verdict;
@@ -59,7 +61,7 @@ public record Decision(@Nullable Outcome outcome, long waitNanos, boolean counts
             return end(Outcome.ABORTED);
         } else if (verdict == Verdict.DONE || (verdict == Verdict.UNDECIDED && !finding.isTransient())) {
             boolean accepted = fault == null || (verdict == Verdict.DONE && attempt.failure() == null);
-            Outcome success = attempt.number() == 1 ? Outcome.SUCCESS : Outcome.SUCCESS_AFTER_RETRY;
+            Outcome success = attempt.number() == 1 && !call.isReplay() ? Outcome.SUCCESS : Outcome.SUCCESS_AFTER_RETRY;
             return end(accepted ? success : Outcome.PERMANENT);
         }
 
@@ -73,10 +75,16 @@ public record Decision(@Nullable Outcome outcome, long waitNanos, boolean counts
         }
 
         // Is there room for it?
+        boolean polling = isPolling(attempt);
+        boolean open = !polling && call.meetsOpenBreaker();
+        // An outage that a breaker has noticed says nothing about a stored call, and costs it no attempt.
+        boolean free = call.isReplay() && (open || origin == Origin.BREAKER);
         boolean lastAllowed =
                 policy.maxAttempts() != RetryPolicy.UNLIMITED && call.countedAttempts() >= policy.maxAttempts();
-        if (limit != null || lastAllowed) {
+        if (limit != null || (lastAllowed && !free)) {
             return end(limit != null ? limit : Outcome.EXHAUSTED);
+        } else if (open && !free) {
+            return end(Outcome.OPEN);
         }
         long asked = fault == null || fault.retryAfter() == null ? 0 : nanos(fault.retryAfter());
         long wait = Math.max(asked, backoff(call, origin));
@@ -85,13 +93,59 @@ public record Decision(@Nullable Outcome outcome, long waitNanos, boolean counts
         } else if (call.isShuttingDown() || Thread.currentThread().isInterrupted()) {
             return end(Outcome.CANCELLED);
         }
-        boolean polling = fault == null || origin == Origin.RESULT;
-        return polling || call.takeToken() ? retryAfter(wait) : end(Outcome.BUDGET);
+        return polling || call.takeToken(finding.host()) ? new Decision(null, wait, !free) : end(Outcome.BUDGET);
     }
 
-    /** A late timer or a busy executor can overshoot the timeout that {@link #after} respected. */
+    static Decision atBreaker(boolean passed) {
+        return passed ? GO_ON : end(Outcome.OPEN);
+    }
+
+    /** A stored call that its breaker turns away comes again when that lets a call through. */
+    static Decision untilProbe(long nanos) {
+        return new Decision(null, Math.max(0, nanos), false);
+    }
+
+    /** Whether a slow attempt gets another copy. If so, the copy has been paid for. */
+    static boolean hedges(Call call, AttemptScope attempt) {
+        return call.idempotent() == Idempotent.TRUE
+                && !call.isShuttingDown()
+                && !call.meetsOpenBreaker()
+                && call.callerTransaction() == CallerTransaction.NONE
+                && (call.plan.budget == null || call.plan.budget.spend(call.suspectIn(attempt)));
+    }
+
+    /** What a policy that hedges lacks for work of this kind, as a remedy; null if nothing. */
+    public static @Nullable String neededToHedge(RetryPolicy policy, boolean blocking) {
+        if (policy.hedge() == null) {
+            return null;
+        } else if (policy.idempotent() != Idempotent.TRUE) {
+            return "Set idempotent to true, if the work is safe to run twice at once"
+                    + (blocking ? ", and on-timeout to abandon." : ".");
+        }
+        return blocking && policy.onTimeout() != OnTimeout.ABANDON
+                ? "Set on-timeout to abandon, which runs blocking attempts on other threads."
+                : null;
+    }
+
+    /** Any answer shows that the dependency is up, even a refusal. The application's own exception shows nothing. */
+    static Circuit.Health health(Attempt attempt) {
+        Fault fault = attempt.fault();
+        if (fault == null || isPolling(attempt)) {
+            return Circuit.Health.UP;
+        } else if (fault.isTransient()) {
+            return Circuit.Health.DOWN;
+        }
+        return fault.status() != 0 || fault.origin() == Origin.DATABASE ? Circuit.Health.UP : Circuit.Health.UNKNOWN;
+    }
+
+    /** A late timer or a busy executor can overshoot the timeout that {@link #after} respected, and the breaker can open meanwhile. */
     static Decision afterWait(Call call, boolean passed) {
-        return !passed ? end(Outcome.CANCELLED) : call.remainingNanos() < 0 ? end(Outcome.TIMEOUT) : GO_ON;
+        if (!passed) {
+            return end(Outcome.CANCELLED);
+        }
+        return call.remainingNanos() < 0
+                ? end(Outcome.TIMEOUT)
+                : atBreaker(isPolling(call.lastAttempt()) || !call.meetsOpenBreaker());
     }
 
     /** A new stored call gets a replay, unless that could come neither as late as the server asked nor in time. */
@@ -158,8 +212,18 @@ public record Decision(@Nullable Outcome outcome, long waitNanos, boolean counts
     boolean stopsOuterRetries(Call call) {
         boolean retried = outcome != Outcome.UNSAFE && call.policy().maxAttempts() > 1;
         return gaveUp()
-                && (retried || outcome == Outcome.NESTED)
+                && (retried || outcome == Outcome.NESTED || outcome == Outcome.OPEN)
                 && call.lastAttempt().fault() != null;
+    }
+
+    /** A caller that left did not wait to see how the dependency would answer. */
+    boolean countsForBreaker() {
+        return outcome != Outcome.CANCELLED;
+    }
+
+    /** Whether the call counts against its breaker. Each replay is a call of its own, and one that goes on has given up for now. */
+    boolean showsOutage(Call call) {
+        return (gaveUp() || goesOn()) && health(call.lastAttempt()) == Circuit.Health.DOWN;
     }
 
     boolean isUnsafe() {
@@ -176,6 +240,10 @@ public record Decision(@Nullable Outcome outcome, long waitNanos, boolean counts
 
     private static Decision end(Outcome outcome) {
         return new Decision(outcome, 0, true);
+    }
+
+    private static boolean isPolling(Attempt attempt) {
+        return attempt.fault() == null || attempt.fault().origin() == Origin.RESULT;
     }
 
     private static boolean holdsError(@Nullable Throwable failure) {

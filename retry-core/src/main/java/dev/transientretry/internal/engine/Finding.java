@@ -12,13 +12,18 @@ import org.jspecify.annotations.Nullable;
  * @param hazard why running it again could repeat an effect; null if it could not
  * @param innerGaveUp whether an inner retry has already given up on its failure
  * @param transaction the transaction that the caller has open
- *
+ * @param host the host that failed, if that is known
  */
-record Finding(Attempt attempt, @Nullable String hazard, boolean innerGaveUp, CallerTransaction transaction) {
+record Finding(
+        Attempt attempt,
+        @Nullable String hazard,
+        boolean innerGaveUp,
+        CallerTransaction transaction,
+        @Nullable String host) {
 
     /** An attempt with nothing that stands in the way of another. */
     Finding(Attempt attempt) {
-        this(attempt, null, false, CallerTransaction.NONE);
+        this(attempt, null, false, CallerTransaction.NONE, null);
     }
 
     boolean isTransient() {

@@ -54,6 +54,10 @@ final class Listeners {
         tell(timed, monitor -> monitor.onWaited(nanos));
     }
 
+    void hedged() {
+        tell(timed, Monitor::onHedge);
+    }
+
     void attempted(Call call, Decision decision, long now) {
         RetryListener[] told = decision.succeededAtOnce() ? plain : all;
         if (told.length > 0) {

@@ -16,6 +16,9 @@ public interface Monitor extends RetryListener {
     /** The first attempt succeeded, after this long, and that ended the call. Only for a timed monitor. */
     default void onFirstSuccess(long nanos) {}
 
+    /** An attempt has been given another copy. Only for a timed monitor. */
+    default void onHedge() {}
+
     /** A wait has ended, after this long. Only for a timed monitor. */
     default void onWaited(long nanos) {}
 }

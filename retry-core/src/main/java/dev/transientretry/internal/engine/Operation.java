@@ -6,7 +6,7 @@ import java.util.concurrent.Executor;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A task that has more to tell the engine than how to make an attempt. All of it is asked only after a failure.
+ * A task that has more to tell the engine than how to make an attempt. A plain, healthy call asks none of it.
  *
  * @param <T> the result
  * @param <X> the checked exception
@@ -36,6 +36,16 @@ public interface Operation<T extends @Nullable Object, X extends Throwable> exte
     /** Why the work cannot be run again whatever the policy says, such as a body that is used up; null if it can. */
     default @Nullable String obstacle() {
         return null;
+    }
+
+    /** The one host that the work goes to, if that is known before it runs. Each such host has a breaker of its own. */
+    default @Nullable String host() {
+        return null;
+    }
+
+    /** Whether a second copy can start now, while the first still runs. It is asked on any thread. */
+    default boolean canOverlap() {
+        return obstacle() == null;
     }
 
     /** What runs the later attempts of an asynchronous call; null for the runtime's own threads. */

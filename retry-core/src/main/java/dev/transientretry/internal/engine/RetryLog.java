@@ -45,6 +45,20 @@ public final class RetryLog implements Monitor {
         LOG.log(Level.DEBUG, message, failure);
     }
 
+    static void breakerChanged(String subject, boolean open) {
+        LOG.log(
+                open ? Level.WARNING : Level.INFO,
+                "The breaker of " + subject
+                        + (open ? " has opened. Calls give up at once until a probe succeeds." : " has closed."));
+    }
+
+    static void notHedged(String policy, String remedy) {
+        LOG.log(
+                Level.WARNING,
+                "Policy " + policy + " has hedge.after, but its retrier was given work that it cannot hedge. "
+                        + remedy);
+    }
+
     @Override
     public void onAttempt(AttemptEvent event) {
         if (event.verdict() == Verdict.RETRY && LOG.isLoggable(Level.DEBUG)) {

@@ -65,8 +65,16 @@ public final class RetryRuntime implements AutoCloseable {
      * @param contexts captures the current thread's context
      */
     public RetryRuntime(@Nullable Executor executor, Supplier<CallerContext> contexts) {
+        this(executor, null, contexts);
+    }
+
+    /** As above, with a timer of the caller's own if that is not null, as a simulation needs. */
+    public RetryRuntime(
+            @Nullable Executor executor,
+            @Nullable ScheduledExecutorService ownTimer,
+            Supplier<CallerContext> contexts) {
         this.contexts = contexts;
-        this.timer = scheduler("timer", new ScheduledThreadPoolExecutor(1));
+        this.timer = ownTimer != null ? ownTimer : scheduler("timer", new ScheduledThreadPoolExecutor(1));
         if (executor != null) {
             this.waker = timer;
             this.afterWaking = executor;

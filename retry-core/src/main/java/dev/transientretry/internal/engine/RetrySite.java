@@ -16,7 +16,7 @@ import java.util.concurrent.CompletionStage;
 import java.util.concurrent.atomic.LongAdder;
 import org.jspecify.annotations.Nullable;
 
-/** One place that retries, such as an annotated method. It owns the budget, and outlives changes of policy. */
+/** One place that retries, such as an annotated method. It owns the budgets and breakers, and outlives changes of policy. */
 public final class RetrySite implements Retrier {
 
     /** The method name of a site that is no annotated method. */
@@ -29,14 +29,23 @@ public final class RetrySite implements Retrier {
 
     /** A site named {@code method} in meters and logs. */
     public RetrySite(RetryPolicy policy, String method, RetryRuntime runtime) {
-        this.method = method;
-        this.runtime = runtime;
-        this.plan = new Plan(this, policy, null);
+        this(policy, method, runtime, null);
     }
 
-    /** Changes the policy for calls that start from now on. A budget of the same size keeps its balance. */
+    private RetrySite(RetryPolicy policy, String method, RetryRuntime runtime, @Nullable Plan other) {
+        this.method = method;
+        this.runtime = runtime;
+        this.plan = new Plan(this, policy, other);
+    }
+
+    /** A site for the same work under another policy, which shares this one's breaker if it has the same settings for it. */
+    public RetrySite under(RetryPolicy policy, RetryRuntime runtime) {
+        return new RetrySite(policy, method, runtime, plan);
+    }
+
+    /** Changes the policy for calls that start from now on. A budget or breaker with the same settings keeps its state. */
     public void update(RetryPolicy policy) {
-        plan = new Plan(this, policy, plan.budget);
+        plan = new Plan(this, policy, plan);
     }
 
     @Override
@@ -59,10 +68,16 @@ public final class RetrySite implements Retrier {
         return waiting.sum();
     }
 
-    /** The tokens left, or NaN if no budget applies. */
+    /** The tokens left in the emptiest budget, or NaN if no budget applies. */
     public double budgetRemaining() {
-        TokenBucket budget = plan.budget;
+        Budgets budget = plan.budget;
         return budget == null ? Double.NaN : budget.remaining();
+    }
+
+    /** Whose breakers are open; null if the policy has no breaker. */
+    public @Nullable List<String> openBreakers() {
+        Circuits circuits = plan.circuits;
+        return circuits == null ? null : circuits.open();
     }
 
     /** Begins a call for a driver outside the core, inside the attempt {@code enclosing} if there is one. */
@@ -91,8 +106,13 @@ public final class RetrySite implements Retrier {
     private @Nullable Object start(Task<?, ?> task, boolean async) {
         Plan plan = this.plan;
         List<Checkpoint> shared = async ? List.of() : checkpointsFor(task);
-        long[] thread = plan.hasFastPath && shared.isEmpty() ? CurrentAttempt.idle() : null;
+        Circuit circuit = plan.circuitOf(task);
+        Circuit.Pass pass = circuit == null ? null : circuit.passIfClosed();
+        long[] thread = plan.hasFastPath && shared.isEmpty() && (circuit == null || pass != null)
+                ? CurrentAttempt.idle()
+                : null;
         if (thread == null) {
+            plan.warnIfUnhedged(!async);
             Call call = newCall(plan, task, CurrentAttempt.get());
             return async ? FutureDriver.start(call) : BlockingDriver.start(call, shared);
         }
@@ -103,19 +123,24 @@ public final class RetrySite implements Retrier {
             result = task.call();
         } catch (Throwable failure) {
             return takeOver(
-                    new Call(plan, task, null, start).afterFastPath(CurrentAttempt.unflag(thread)),
+                    new Call(plan, task, null, start).afterFastPath(CurrentAttempt.unflag(thread), pass),
                     AttemptResult.failed(failure),
                     async);
         }
         AttemptScope scope = CurrentAttempt.unflag(thread);
         if (!(async ? FutureDriver.hasPlainValue(plan, result) : plan.isPlain(result))) {
             return takeOver(
-                    new Call(plan, task, null, start).afterFastPath(scope), new AttemptResult(result, null), async);
+                    new Call(plan, task, null, start).afterFastPath(scope, pass),
+                    new AttemptResult(result, null),
+                    async);
         }
         if (scope != null) {
             scope.end();
         }
-        plan.succeededAtOnce(start);
+        if (pass != null) {
+            pass.ended(false);
+        }
+        plan.succeededAtOnce(start, scope);
         return result;
     }
 

@@ -43,10 +43,9 @@ public final class StepRunner {
             return work.call();
         }
         AttemptScope attempt = within.owner();
-        if (attempt.isDurable()) {
-            throw new IllegalStateException(
-                    "Steps.once cannot be used in a durable call, since a replay would not know that the step"
-                            + " had run. Give the operation RetryContext.current().idempotencyKey(), or a durable method of its own.");
+        if (attempt.refusesOnce() != null) {
+            throw new IllegalStateException("Steps.once cannot be used in " + attempt.refusesOnce()
+                    + ". Give the operation RetryContext.current().idempotencyKey(), or a method of its own.");
         }
         AttemptScope scope = within.step(false);
         Step step = new Step(name, scope, callSite());

@@ -28,6 +28,10 @@ final class Timeline {
         return start;
     }
 
+    long stepStart() {
+        return stepStart;
+    }
+
     /** Moves the start back, for a call that began before it was stored. */
     void age(Duration age) {
         start -= TimeUnit.NANOSECONDS.convert(age);

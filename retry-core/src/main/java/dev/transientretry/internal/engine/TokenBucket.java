@@ -4,7 +4,7 @@ import dev.transientretry.Budget;
 import dev.transientretry.RetryClock;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLong;
-import org.jspecify.annotations.Nullable;
+import java.util.function.LongSupplier;
 
 /** A retry budget. It takes no lock, and while it is full a healthy call only reads it. */
 final class TokenBucket {
@@ -21,7 +21,13 @@ final class TokenBucket {
     private final AtomicLong balance;
     private final AtomicLong refilledAt;
 
-    TokenBucket(Budget size, RetryClock clock) {
+    private final LongSupplier successes;
+    private final AtomicLong successesCounted;
+
+    /** A budget that also earns from each call that {@code successes} counts from now on. */
+    TokenBucket(Budget size, RetryClock clock, LongSupplier successes) {
+        this.successes = successes;
+        this.successesCounted = new AtomicLong(successes.getAsLong());
         this.size = size;
         this.clock = clock;
         // With no reserve, the other two settings still need room for one retry.
@@ -31,22 +37,29 @@ final class TokenBucket {
         this.refilledAt = new AtomicLong(clock.nanoTime());
     }
 
-    boolean hasSize(@Nullable Budget other) {
-        return size.equals(other);
+    boolean isFull() {
+        refill();
+        return balance.get() >= capacity;
     }
 
-    boolean take() {
+    /** Takes a token, if that leaves at least {@code kept}. */
+    boolean take(int kept) {
         refill();
+        long needed = (kept + 1L) * TOKEN;
         long before;
         do {
             before = balance.get();
-        } while (before >= TOKEN && !balance.compareAndSet(before, before - TOKEN));
-        return before >= TOKEN;
+        } while (before >= needed && !balance.compareAndSet(before, before - TOKEN));
+        return before >= needed;
     }
 
-    /** A call ended well, after taking this many tokens. */
-    void reward(int taken) {
-        add(taken * TOKEN + earned);
+    void giveBack(int tokens) {
+        add(tokens * TOKEN);
+    }
+
+    /** A call ended well. */
+    void earn() {
+        add(earned);
     }
 
     double remaining() {
@@ -58,7 +71,9 @@ final class TokenBucket {
         long then = refilledAt.get();
         long now = clock.nanoTime();
         if (now - then >= REFILL_STEP && refilledAt.compareAndSet(then, now)) {
-            add(Math.round(Math.min((now - then) / 1e9 * size.minPerSecond() * TOKEN, (double) capacity)));
+            long count = successes.getAsLong();
+            double earnings = (double) Math.max(0, count - successesCounted.getAndSet(count)) * earned;
+            add(Math.round(Math.min(earnings + (now - then) / 1e9 * size.minPerSecond() * TOKEN, (double) capacity)));
         }
     }
 

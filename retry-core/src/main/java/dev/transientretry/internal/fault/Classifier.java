@@ -17,6 +17,9 @@ public final class Classifier {
     /** An attempt that user code ended on purpose. */
     public static final Fault ABORTED = Fault.of(Kind.PERMANENT, Origin.ABORT);
 
+    /** An attempt that an open breaker kept from being made. */
+    public static final Fault OPEN = Fault.of(Kind.NOT_EXECUTED, Origin.BREAKER);
+
     private static final Fault REJECTED = Fault.of(Kind.MAYBE_EXECUTED, Origin.RESULT);
 
     private final RetryPolicy policy;

@@ -1,6 +1,7 @@
 package dev.transientretry.internal.fault;
 
 import dev.transientretry.AttemptTimeoutException;
+import dev.transientretry.CircuitOpenException;
 import dev.transientretry.Fault;
 import dev.transientretry.Fault.Kind;
 import dev.transientretry.Fault.Origin;
@@ -42,6 +43,10 @@ enum TypeRule {
     TIMEOUT,
     ATTEMPT_TIMEOUT,
     IO,
+    /** Our own breaker, which is open for a while. */
+    OPEN,
+    /** Another library's breaker, which has its own rules for what follows. */
+    OTHERS_OPEN,
     UNKNOWN;
 
     /** A CancellationException by descent, though nobody has cancelled the call. */
@@ -60,6 +65,7 @@ enum TypeRule {
             Map.entry(Error.class, ERROR),
             Map.entry(StopRetryException.class, STOP),
             Map.entry(AttemptTimeoutException.class, ATTEMPT_TIMEOUT),
+            Map.entry(CircuitOpenException.class, OPEN),
             Map.entry(SQLException.class, SQL));
 
     /**
@@ -120,6 +126,8 @@ enum TypeRule {
             case TIMEOUT -> LOST;
             case ATTEMPT_TIMEOUT -> Fault.maybeExecuted();
             case IO -> hidesCutHandshake(link) || isUnprocessedStream(link) ? NOT_SENT : null;
+            case OPEN -> Classifier.OPEN;
+            case OTHERS_OPEN -> Fault.of(Kind.PERMANENT, Origin.BREAKER);
             case CANCELLATION, ERROR, STOP, UNKNOWN -> null;
         };
     }
@@ -145,7 +153,7 @@ enum TypeRule {
     private static TypeRule byName(Class<?> type) {
         String name = type.getName().replaceFirst(".*[.$]", "");
         if (OPEN_BREAKER.matcher(name).matches()) {
-            return PERMANENT;
+            return OTHERS_OPEN;
         }
         boolean technical = IOException.class.isAssignableFrom(type)
                 || TimeoutException.class.isAssignableFrom(type)

@@ -38,7 +38,7 @@ public final class AttemptScope implements RetryContext {
     /** Whether this is no attempt, but a step within one. A repeatable step counts as idempotent. */
     private boolean step;
 
-    private boolean durable;
+    private @Nullable String refusesOnce;
 
     /** The first attempt of the same call, which holds the key; null in that attempt. */
     private final @Nullable AttemptScope first;
@@ -146,13 +146,33 @@ public final class AttemptScope implements RetryContext {
         return idempotent;
     }
 
-    public boolean isDurable() {
-        return durable;
+    /** The kind of call that this is, if it is one that cannot honour {@code Steps.once}. */
+    public @Nullable String refusesOnce() {
+        return refusesOnce;
     }
 
-    /** Says, before the attempt runs, that its call may be stored and replayed. */
-    public void markDurable() {
-        durable = true;
+    /** Says, before the attempt runs, that it cannot honour {@code Steps.once}, being {@code what}. */
+    public void refuseOnce(String what) {
+        refusesOnce = what;
+    }
+
+    /** Notes, here and in the enclosing attempts, that a request is going to this host, or has just failed there. */
+    public void wentTo(String host) {
+        for (AttemptScope scope = this; scope != null; scope = scope.parent) {
+            scope.log().failures().wentTo(host);
+        }
+    }
+
+    /** The hosts that watchers saw this attempt go to. */
+    public List<String> hosts() {
+        EffectLog seen = log;
+        return seen == null ? List.of() : seen.failures().hosts();
+    }
+
+    /** The host of the request that failed or began last; null if no watcher saw one. */
+    public @Nullable String suspect() {
+        EffectLog seen = log;
+        return seen == null ? null : seen.failures().suspect();
     }
 
     /** The logs of the attempts and steps that would repeat an effect with this key, were they run again. */

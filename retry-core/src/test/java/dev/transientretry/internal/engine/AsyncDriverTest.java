@@ -70,7 +70,7 @@ class AsyncDriverTest {
         return new RetrySite(policy.build(), "m", runtime);
     }
 
-    Driver started(Consumer<AsyncDriver.RunningAttempt> onFollow) {
+    Driver started(Consumer<RunningAttempt> onFollow) {
         Driver driver = new Driver(onFollow);
         driver.start();
         return driver;

@@ -36,7 +36,7 @@ class TypeRuleTest {
         "java.net.ConnectException, UNSENT",
         "java.security.cert.CertificateException, PERMANENT",
         "java.lang.IllegalStateException, UNKNOWN",
-        "dev.transientretry.internal.fault.TypeRuleTest$CircuitOpenException, PERMANENT",
+        "dev.transientretry.internal.fault.TypeRuleTest$CircuitOpenException, OTHERS_OPEN",
         "dev.transientretry.internal.fault.TypeRuleTest$PoolTimeoutException, UNSENT",
         "dev.transientretry.internal.fault.BuiltInFaultsTest$AcmeConnectTimeoutException, UNSENT",
         "dev.transientretry.internal.fault.BuiltInFaultsTest$Shop$ConnectException, UNKNOWN"

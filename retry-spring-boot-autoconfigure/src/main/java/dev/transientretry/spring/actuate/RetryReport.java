@@ -33,6 +33,7 @@ public record RetryReport(Map<String, Policy> policies, Map<String, List<String>
      * @param retries its attempts after the first, since start-up
      * @param waiting its calls that are now between attempts
      * @param budgetRemaining the retries that its budget allows; null if it has none
+     * @param openBreakers whose breakers are open: its own, or those of hosts; null if it has no breaker
      */
     public record Site(
             String method,
@@ -40,7 +41,8 @@ public record RetryReport(Map<String, Policy> policies, Map<String, List<String>
             Map<String, Long> calls,
             long retries,
             long waiting,
-            @Nullable Double budgetRemaining) {}
+            @Nullable Double budgetRemaining,
+            @Nullable List<String> openBreakers) {}
 
     /**
      * A call that gave up.

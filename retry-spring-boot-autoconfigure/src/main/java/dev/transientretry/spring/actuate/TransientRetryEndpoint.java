@@ -82,7 +82,8 @@ public final class TransientRetryEndpoint {
                 history.calls(site),
                 history.retries(site),
                 site.waiting(),
-                Double.isNaN(budget) ? null : budget);
+                Double.isNaN(budget) ? null : budget,
+                site.openBreakers());
     }
 
     private static Map<String, String> settings(EffectivePolicy effective) {
@@ -93,6 +94,7 @@ public final class TransientRetryEndpoint {
                 policy.maxAttempts() == RetryPolicy.UNLIMITED ? "unlimited" : String.valueOf(policy.maxAttempts()));
         settings.put("idempotent", policy.idempotent().name().toLowerCase(Locale.ROOT));
         settings.put("backoff.jitter", policy.jitter().name().toLowerCase(Locale.ROOT));
+        settings.put("breaker.enabled", String.valueOf(policy.breaker() != null));
         settings.putIfAbsent("timeout", "none");
         return settings;
     }

@@ -89,6 +89,12 @@ public abstract class MethodCall implements Operation<@Nullable Object, Throwabl
                 : "an argument that holds a " + spent.getName() + ", which the attempt may have used up";
     }
 
+    /** Copies would share a buffer's position. */
+    @Override
+    public final boolean canOverlap() {
+        return rewind == null && obstacle() == null;
+    }
+
     final void retryOn(Executor executor) {
         this.executor = executor;
     }

@@ -1,5 +1,7 @@
 package dev.transientretry.spring.aop;
 
+import dev.transientretry.RetryPolicy;
+import dev.transientretry.internal.engine.Decision;
 import dev.transientretry.spring.TransientRetry;
 import dev.transientretry.spring.config.EffectivePolicy;
 import dev.transientretry.spring.config.condition.ResultCondition;
@@ -16,6 +18,7 @@ import org.springframework.core.KotlinDetector;
 import org.springframework.core.ResolvableType;
 import org.springframework.core.annotation.AnnotatedElementUtils;
 import org.springframework.core.annotation.MergedAnnotations;
+import org.springframework.scheduling.annotation.Async;
 import org.springframework.util.ClassUtils;
 
 /** What a method's signature, and its policy, must be like for a retry to be right. */
@@ -80,6 +83,7 @@ final class MethodChecks {
                                     + " does not have",
                             "Name a property of the result, and put text in single quotes."));
         }
+        checkHedging(retried, effective.policy(), mistakes);
         if (effective.durable().enabled() && store == null) {
             mistakes.add(
                     retried.place(),
@@ -87,6 +91,18 @@ final class MethodChecks {
                     "Add com.github.kagkarlsson:db-scheduler, spring-boot-starter-jdbc and spring-boot-starter-jackson. It needs Spring Boot 4.");
         } else if (effective.durable().enabled() && store != null) {
             store.check(retried, effective, mistakes);
+        }
+    }
+
+    private static void checkHedging(AnnotatedMethod retried, RetryPolicy policy, Mistakes mistakes) {
+        String remedy = policy.hedge() != null && retried.returnsStage() && has(retried, Async.class.getName())
+                ? "An @Async method has finished its work when it returns its future. Move @Async to a method of another bean that this one calls."
+                : Decision.neededToHedge(policy, !retried.isAsynchronous());
+        if (remedy != null) {
+            mistakes.add(
+                    retried.place(),
+                    "its policy has hedge.after, but the method cannot be hedged",
+                    remedy + " Or remove hedge.after.");
         }
     }
 

@@ -70,6 +70,11 @@ final class Bound implements BindHandler {
         return property == null ? key : placeOf(property);
     }
 
+    /** Whether anything sets the key, even to {@code none}. */
+    boolean has(String key) {
+        return find(key) != null;
+    }
+
     /** The layer that sets the key, counted from the one that wins; their number if none does. */
     int layerOf(String key) {
         return (int)

@@ -4,12 +4,16 @@ import static java.util.Objects.requireNonNull;
 
 import dev.transientretry.Arbiter;
 import dev.transientretry.Backoff;
+import dev.transientretry.Breaker;
 import dev.transientretry.Budget;
 import dev.transientretry.FaultClassifier;
+import dev.transientretry.Hedge;
 import dev.transientretry.RetryPolicy;
 import dev.transientretry.spring.config.PolicyProperties.BackoffKeys;
 import dev.transientretry.spring.config.PolicyProperties.BackoffType;
+import dev.transientretry.spring.config.PolicyProperties.BreakerKeys;
 import dev.transientretry.spring.config.PolicyProperties.BudgetKeys;
+import dev.transientretry.spring.config.PolicyProperties.HedgeKeys;
 import dev.transientretry.spring.config.PolicyProperties.Nested;
 import dev.transientretry.spring.config.PolicyProperties.OnGiveUp;
 import dev.transientretry.spring.config.condition.ResultCondition;
@@ -31,10 +35,14 @@ final class PolicyAssembler {
     private final PolicyBeans beans;
     private final RetryPolicy.Builder policy;
     private Budget size = Budget.DEFAULT;
+    private Breaker breaker = Breaker.DEFAULT;
+    private Hedge hedge = Hedge.after(RetryPolicy.DEFAULT_DELAY);
     private RetryPolicy built;
+    private final boolean isDefaults;
 
     private PolicyAssembler(String name, Bound bound, PolicyBeans beans) {
         this.bound = bound;
+        this.isDefaults = name.equals(Settings.DEFAULT);
         this.beans = beans;
         this.policy = RetryPolicy.builder().name(name);
         this.built = policy.build();
@@ -48,6 +56,8 @@ final class PolicyAssembler {
         assembler.backoff(keys.backoff());
         assembler.faults(keys);
         assembler.budget(keys.budget());
+        assembler.breaker(keys.breaker(), keys.durable().enabled());
+        assembler.hedge(keys.hedge());
         bound.check(place, () -> assembler.built = assembler.policy.build());
         return new EffectivePolicy(assembler.built, keys.durable(), bound.asText());
     }
@@ -140,6 +150,47 @@ final class PolicyAssembler {
                 keys.minPerSecond(),
                 rate -> size = new Budget(size.reserve(), size.ratio(), rate));
         policy.budget(Boolean.FALSE.equals(keys.enabled()) ? null : size);
+    }
+
+    private void breaker(BreakerKeys keys, boolean durable) {
+        bound.apply(
+                "breaker.failure-ratio",
+                keys.failureRatio(),
+                ratio -> breaker = new Breaker(ratio, breaker.minCalls(), breaker.window(), breaker.openFor()));
+        bound.apply(
+                "breaker.min-calls",
+                keys.minCalls(),
+                calls -> breaker = new Breaker(breaker.failureRatio(), calls, breaker.window(), breaker.openFor()));
+        bound.apply(
+                "breaker.window",
+                keys.window(),
+                window -> breaker = new Breaker(breaker.failureRatio(), breaker.minCalls(), window, breaker.openFor()));
+        bound.apply(
+                "breaker.open-for",
+                keys.openFor(),
+                pause -> breaker = new Breaker(breaker.failureRatio(), breaker.minCalls(), breaker.window(), pause));
+        policy.breaker(Objects.requireNonNullElse(keys.enabled(), durable) ? breaker : null);
+        if (keys.enabled() == null && !durable) {
+            refuseIdleKeys("breaker.", "Set breaker.enabled to true, or to false.");
+        }
+    }
+
+    private void hedge(HedgeKeys keys) {
+        bound.apply("hedge.max", keys.max(), max -> hedge = new Hedge(hedge.after(), max));
+        bound.apply("hedge.after", keys.after(), after -> policy.hedge(new Hedge(after, hedge.max())));
+        if (!bound.has("hedge.after")) {
+            refuseIdleKeys("hedge.", "Set hedge.after.");
+        }
+    }
+
+    /** A policy that tunes a feature which nothing turns on surely meant to. The defaults may tune it for those that do. */
+    private void refuseIdleKeys(String group, String remedy) {
+        Keys.POLICY.all().stream()
+                .filter(key -> !isDefaults && key.startsWith(group) && bound.layerOf(key) == 0)
+                .findFirst()
+                .ifPresent(key -> bound.check(
+                        bound.place(key),
+                        () -> Values.require(false, "it has no effect, since the feature is off", remedy)));
     }
 
     private void applyStatuses(String key, @Nullable List<String> texts, Consumer<int[]> receiver) {

@@ -31,6 +31,8 @@ import org.springframework.boot.context.properties.bind.Name;
  * @param classifier Name of a FaultClassifier bean, which then serves only the policies that name it.
  * @param onGiveUp Whether giving up throws the last failure itself or a TransientFaultException.
  * @param budget The retry budget of each method or retrier.
+ * @param breaker Failing fast while the dependency is down.
+ * @param hedge Racing a slow attempt with copies of it.
  * @param nested Whether to retry a failure that an inner retry gave up on.
  * @param durable Storing calls that give up, to finish them later.
  */
@@ -57,6 +59,8 @@ public record PolicyProperties(
         @Nullable String classifier,
         @Nullable OnGiveUp onGiveUp,
         @DefaultValue BudgetKeys budget,
+        @DefaultValue BreakerKeys breaker,
+        @DefaultValue HedgeKeys hedge,
         @Nullable Nested nested,
         @DefaultValue Durable durable) {
 
@@ -125,6 +129,31 @@ public record PolicyProperties(
             @Nullable Integer reserve,
             @Nullable Double ratio,
             @Nullable Double minPerSecond) {}
+
+    /**
+     * The circuit breaker.
+     *
+     * @param enabled Whether calls give up at once while the dependency is down. False, but true for a durable policy.
+     * @param failureRatio The share of calls that opens the breaker by giving up on transient faults.
+     * @param minCalls The fewest calls in the window that can open it.
+     * @param window How far back calls are counted.
+     * @param openFor The pause after which one call probes. A success closes the breaker.
+     */
+    public record BreakerKeys(
+            @Nullable Boolean enabled,
+            @Nullable Double failureRatio,
+            @Nullable Integer minCalls,
+            @Nullable Duration window,
+            @Nullable Duration openFor) {}
+
+    /**
+     * Hedging.
+     *
+     * @param after Starts another copy of an attempt that has not answered after this long.
+     * @param max The most further copies of one attempt.
+     */
+    public record HedgeKeys(
+            @Nullable Duration after, @Nullable Integer max) {}
 
     /**
      * Durable retry.

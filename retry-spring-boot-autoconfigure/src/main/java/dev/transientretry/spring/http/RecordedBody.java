@@ -12,6 +12,7 @@ import org.springframework.http.HttpHeaders;
 import org.springframework.http.client.reactive.ClientHttpRequest;
 import org.springframework.http.client.reactive.ClientHttpRequestDecorator;
 import org.springframework.web.reactive.function.BodyInserter;
+import org.springframework.web.reactive.function.BodyInserters;
 import reactor.core.publisher.Flux;
 import reactor.core.publisher.Mono;
 
@@ -35,6 +36,11 @@ final class RecordedBody implements BodyInserter<Object, ClientHttpRequest> {
 
     RecordedBody(BodyInserter<?, ? super ClientHttpRequest> source) {
         this.source = source;
+    }
+
+    /** Whether sending it takes nothing more from its source. */
+    boolean isInHand() {
+        return recording != null || source.equals(BodyInserters.empty());
     }
 
     boolean canBeSent() {

@@ -8,6 +8,7 @@ import dev.transientretry.spi.Effect;
 import dev.transientretry.spi.HttpExchange;
 import dev.transientretry.spring.client.Redirects;
 import java.io.IOException;
+import java.net.URI;
 import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 import org.springframework.http.HttpHeaders;
@@ -26,14 +27,16 @@ abstract class RetriedRequest<T> implements Operation<T, IOException> {
     static final int MOST_ERROR_BYTES = 256 * 1024;
 
     private final Retrier retrier;
+    private final URI uri;
     private final @Nullable String addedKey;
     private final boolean repeatable;
     private volatile boolean refreshed;
 
-    RetriedRequest(Retrier retrier, HttpMethod method, HttpHeaders headers, boolean addKey) {
+    RetriedRequest(Retrier retrier, HttpMethod method, URI uri, HttpHeaders headers, boolean addKey) {
         boolean asItIs = HttpExchange.isIdempotent(method.name())
                 || StringUtils.hasText(HttpExchange.idempotencyKeyIn(headers::getFirst));
         this.retrier = retrier;
+        this.uri = uri;
         this.addedKey = addKey && !asItIs ? UUID.randomUUID().toString() : null;
         this.repeatable = asItIs || addKey;
     }
@@ -41,6 +44,11 @@ abstract class RetriedRequest<T> implements Operation<T, IOException> {
     @Override
     public final Idempotent idempotent(Idempotent declared) {
         return declared == Idempotent.AUTO && repeatable ? Idempotent.TRUE : declared;
+    }
+
+    @Override
+    public final @Nullable String host() {
+        return HttpExchange.hostOf(uri);
     }
 
     /** Sending a request again does nothing in the caller's transaction, whatever state that is in. */

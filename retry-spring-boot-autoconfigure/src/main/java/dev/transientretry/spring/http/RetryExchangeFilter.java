@@ -99,7 +99,7 @@ public final class RetryExchangeFilter implements ExchangeFilterFunction, Watche
         private final ExchangeFunction next;
 
         Request(ClientRequest request, ExchangeFunction next) {
-            super(site, request.method(), request.headers(), addKey);
+            super(site, request.method(), request.url(), request.headers(), addKey);
             this.body = new RecordedBody(request.body());
             this.request = ClientRequest.from(request)
                     .headers(this::addKeyTo)
@@ -111,6 +111,11 @@ public final class RetryExchangeFilter implements ExchangeFilterFunction, Watche
         @Override
         public @Nullable String obstacle() {
             return body.canBeSent() ? null : "a streamed request body that cannot be sent again";
+        }
+
+        @Override
+        public boolean canOverlap() {
+            return body.isInHand();
         }
 
         @Override

@@ -82,7 +82,7 @@ public final class RetryInterceptor implements ClientHttpRequestInterceptor, Wat
         private final ClientHttpRequestExecution execution;
 
         Request(HttpRequest request, byte[] body, ClientHttpRequestExecution execution) {
-            super(retrier, request.getMethod(), request.getHeaders(), addKey);
+            super(retrier, request.getMethod(), request.getURI(), request.getHeaders(), addKey);
             this.request = request;
             this.body = body;
             this.execution = execution;
@@ -129,10 +129,7 @@ public final class RetryInterceptor implements ClientHttpRequestInterceptor, Wat
                 return SpringWebReader.withStatus(execution.execute(attempt, body));
             }
             HttpEffect effect = HttpEffect.begin(
-                    AttemptBinding.current(),
-                    request.getMethod().name(),
-                    request.getURI().getHost(),
-                    headers::getFirst);
+                    AttemptBinding.current(), request.getMethod().name(), host(), headers::getFirst);
             try {
                 ClientHttpResponse response = SpringWebReader.withStatus(execution.execute(attempt, body));
                 return WatchedFactory.answered(effect, attempt, response);

@@ -8,12 +8,14 @@ import dev.transientretry.Outcome;
 import dev.transientretry.Verdict;
 import dev.transientretry.internal.engine.Monitor;
 import dev.transientretry.internal.engine.RetrySite;
+import io.micrometer.core.instrument.Counter;
 import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.Tags;
 import io.micrometer.core.instrument.Timer;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
@@ -41,6 +43,7 @@ final class SiteMeters implements Monitor {
     private final Timer firstAttempts;
     private final Timer firstSuccesses;
     private final Timer waits;
+    private final Counter hedges;
 
     SiteMeters(MeterRegistry registry, Tags tags) {
         this.registry = registry;
@@ -49,6 +52,21 @@ final class SiteMeters implements Monitor {
         this.firstSuccesses = callTimer(new CallKey(Outcome.SUCCESS, false));
         this.waits = Timer.builder("transient.retry.waits")
                 .description("Waits between attempts")
+                .tags(tags)
+                .register(registry);
+        this.hedges = Counter.builder("transient.retry.hedges")
+                .description("Further copies of slow attempts")
+                .tags(tags)
+                .register(registry);
+        Gauge.builder(
+                        "transient.retry.breaker.open",
+                        () -> sites.stream()
+                                .map(RetrySite::openBreakers)
+                                .filter(Objects::nonNull)
+                                .mapToDouble(List::size)
+                                .reduce(Double::sum)
+                                .orElse(Double.NaN))
+                .description("Breakers that are open; NaN where there is no breaker")
                 .tags(tags)
                 .register(registry);
         Gauge.builder(
@@ -93,6 +111,11 @@ final class SiteMeters implements Monitor {
                 event.verdict() == Verdict.DONE ? "success" : outcome(attempt.fault()),
                 exception(attempt.failure()));
         attempts.computeIfAbsent(key, this::attemptTimer).record(event.duration());
+    }
+
+    @Override
+    public void onHedge() {
+        hedges.increment();
     }
 
     @Override

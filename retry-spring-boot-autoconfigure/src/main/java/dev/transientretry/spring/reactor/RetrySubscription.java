@@ -8,6 +8,7 @@ import dev.transientretry.internal.engine.AsyncDriver;
 import dev.transientretry.internal.engine.Call;
 import dev.transientretry.internal.engine.CallerContext;
 import dev.transientretry.internal.engine.RetrySite;
+import dev.transientretry.internal.engine.RunningAttempt;
 import dev.transientretry.internal.fault.Libraries;
 import dev.transientretry.internal.fault.Results;
 import dev.transientretry.internal.scope.AttemptScope;
@@ -33,10 +34,8 @@ final class RetrySubscription extends AsyncDriver implements Subscription {
     /** All demand so far. No item has used any of it while sources still change, so each new one gets all of it. */
     private long requested;
 
-    private @Nullable Subscription upstream;
-
-    /** The source whose first item is being judged, for as long as that takes. */
-    private @Nullable Source offering;
+    /** The latest source. Those that race it are linked behind it. */
+    private volatile @Nullable Source upstream;
 
     private RetrySubscription(Call call, CallerContext caller, CoreSubscriber<Object> downstream, boolean many) {
         super(call, caller);
@@ -67,25 +66,25 @@ final class RetrySubscription extends AsyncDriver implements Subscription {
     @Override
     public void request(long count) {
         if (Operators.validate(count)) {
-            Subscription current;
+            Source latest;
             synchronized (this) {
                 requested = Operators.addCap(requested, count);
-                current = upstream;
+                latest = upstream;
             }
-            if (current != null) {
-                current.request(count);
+            for (Source each = latest; each != null; each = each.rival) {
+                requireNonNull(each.subscription).request(count);
             }
         }
     }
 
     @Override
     protected void onCancel() {
-        Subscription current;
+        Source latest;
         synchronized (this) {
-            current = upstream;
+            latest = upstream;
         }
-        if (current != null) {
-            current.cancel();
+        for (Source each = latest; each != null; each = each.rival) {
+            requireNonNull(each.subscription).cancel();
         }
     }
 
@@ -104,12 +103,15 @@ final class RetrySubscription extends AsyncDriver implements Subscription {
 
     @Override
     protected void deliver(@Nullable Object result, @Nullable Throwable failure) {
-        Source source = offering;
+        Source source = upstream;
+        while (source != null && !Thread.currentThread().equals(source.offeringThread)) {
+            source = source.rival;
+        }
         if (failure != null) {
             downstream.onError(failure);
         } else if (result == null) {
             downstream.onComplete();
-        } else if (source != null && Thread.currentThread().equals(source.offeringThread)) {
+        } else if (source != null) {
             source.passing = true;
             downstream.onNext(result);
         } else {
@@ -139,7 +141,11 @@ final class RetrySubscription extends AsyncDriver implements Subscription {
         private @Nullable Subscription subscription;
         private @Nullable Thread subscribingThread;
         private @Nullable AttemptScope scopeOfThread;
+        private @Nullable Source rival;
+
+        /** The thread on which its first item is being judged, for as long as that takes. */
         private @Nullable Thread offeringThread;
+
         private boolean reported;
         private boolean passing;
 
@@ -161,7 +167,14 @@ final class RetrySubscription extends AsyncDriver implements Subscription {
             synchronized (RetrySubscription.this) {
                 wanted = !isCancelled() && (running == null || running.isOpen());
                 if (wanted) {
-                    upstream = subscription;
+                    Source before = upstream;
+                    rival = before != null
+                                    && before.running != null
+                                    && running != null
+                                    && before.running.scope().equals(running.scope())
+                            ? before
+                            : null;
+                    upstream = this;
                     demand = requested;
                 }
             }
@@ -189,7 +202,7 @@ final class RetrySubscription extends AsyncDriver implements Subscription {
                 return;
             }
             offeringThread = Thread.currentThread();
-            offering = this;
+
             report(item, null);
             offeringThread = null;
             if (!passing && many) {

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.time.Duration.ofMillis;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.transientretry.CircuitOpenException;
 import dev.transientretry.spring.TransientRetry;
 import java.io.BufferedReader;
 import java.io.FileOutputStream;
@@ -141,7 +142,7 @@ final class Node implements AutoCloseable {
         try {
             courier.deliver(number);
             return true;
-        } catch (UncheckedIOException notStored) {
+        } catch (UncheckedIOException | CircuitOpenException notStored) {
             return false;
         }
     }

@@ -257,7 +257,8 @@ class ClientFaultMatrixIT {
                             return client.sender().send("GET", server.url(), null);
                         }))
                         .isEqualTo("unsafe after 1");
-                assertThat(calls.last().evidence()).isEqualTo("an HTTP POST to 127.0.0.1 that succeeded or may have");
+                assertThat(calls.last().evidence())
+                        .matches("an HTTP POST to 127.0.0.1:\\d+ that succeeded or may have");
                 assertThat(server.methods()).containsExactly("POST", "GET");
             }
         });

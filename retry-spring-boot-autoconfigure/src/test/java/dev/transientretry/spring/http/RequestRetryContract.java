@@ -6,12 +6,16 @@ import static dev.transientretry.spring.testing.FaultServer.body;
 import static dev.transientretry.spring.testing.FaultServer.status;
 import static java.time.Duration.ofMillis;
 import static java.time.Duration.ofMinutes;
+import static java.time.Duration.ofSeconds;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 import static org.springframework.http.HttpMethod.GET;
 import static org.springframework.http.HttpMethod.POST;
 
+import dev.transientretry.Breaker;
+import dev.transientretry.Budget;
+import dev.transientretry.CircuitOpenException;
 import dev.transientretry.Retrier;
 import dev.transientretry.RetryContext;
 import dev.transientretry.RetryPolicy;
@@ -20,10 +24,12 @@ import dev.transientretry.internal.scope.CurrentAttempt;
 import dev.transientretry.spring.testing.FaultServer;
 import dev.transientretry.spring.testing.FaultServer.Received;
 import dev.transientretry.spring.testing.FaultServer.Reply;
+import dev.transientretry.test.VirtualTime;
 import java.io.IOException;
 import java.net.ConnectException;
 import java.net.Socket;
 import java.net.SocketException;
+import java.net.URI;
 import java.time.Duration;
 import java.time.ZoneOffset;
 import java.time.ZonedDateTime;
@@ -358,5 +364,43 @@ abstract class RequestRetryContract {
 
     private void checkToken(Received request, Socket socket) throws Exception {
         (request.headers().getFirst("Authorization").equals("new") ? OK : status(401)).to(request, socket);
+    }
+
+    @Test
+    void eachHostHasABreakerOfItsOwn() throws IOException {
+        serve(status(503));
+        FaultServer healthy = new FaultServer(OK);
+        toClose.add(healthy);
+        RetrySite site = (RetrySite) Retrier.of(RetryPolicy.builder()
+                .maxAttempts(1)
+                .breaker(new Breaker(0.5, 3, ofSeconds(600), ofSeconds(600)))
+                .build());
+        Client client = client(site);
+
+        for (int i = 0; i < 3; i++) {
+            client.send(GET, server.url(), null);
+        }
+
+        assertThatThrownBy(() -> client.send(POST, server.url(), null)).isInstanceOf(CircuitOpenException.class);
+        assertThat(client.send(GET, healthy.url(), null).getBody()).isEqualTo("answer 200");
+        assertThat(server.received()).hasSize(3);
+        assertThat(site.openBreakers()).containsExactly(URI.create(server.url()).getAuthority() + " (policy default)");
+    }
+
+    @Test
+    void eachHostHasABudgetOfItsOwn() throws IOException {
+        serve(status(503));
+        FaultServer flaky = new FaultServer(status(503), OK);
+        toClose.add(flaky);
+        Client client = client(Retrier.of(RetryPolicy.builder()
+                .clock(new VirtualTime())
+                .budget(new Budget(2, 0, 0))
+                .build()));
+
+        client.send(GET, server.url(), null);
+        client.send(GET, server.url(), null);
+
+        assertThat(server.received()).hasSize(4);
+        assertThat(client.send(GET, flaky.url(), null).getBody()).isEqualTo("answer 200");
     }
 }

@@ -440,8 +440,8 @@ class WatchingTest {
             serve(status(503, "Retry-After: 1"), status(503, "Retry-After: 5", "Via: 1.1 varnish"), OK);
             assertThat(calls.run(post)).isEqualTo("unsafe after 2");
             assertThat(calls.last().evidence())
-                    .isEqualTo(
-                            "an HTTP POST to 127.0.0.1 that succeeded or may have (its idempotency key was ignored, as it does not hold this call's)");
+                    .matches(
+                            "an HTTP POST to 127.0.0.1:\\d+ that succeeded or may have .its idempotency key was ignored, as it does not hold this call's.");
             serve(status(503), OK);
             assertThat(new Calls(policy -> policy.refusedStatus(503)).run(post))
                     .isEqualTo("success_after_retry after 2");

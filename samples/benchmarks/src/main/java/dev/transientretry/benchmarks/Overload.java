@@ -1,19 +1,14 @@
 package dev.transientretry.benchmarks;
 
+import static dev.transientretry.benchmarks.World.SECOND;
+
 import dev.transientretry.Budget;
 import dev.transientretry.Retrier;
-import dev.transientretry.RetryClock;
 import dev.transientretry.RetryPolicy;
-import dev.transientretry.internal.engine.CallerContext;
-import dev.transientretry.internal.engine.RetryRuntime;
-import dev.transientretry.internal.engine.RetrySite;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.time.Duration;
-import java.util.Comparator;
-import java.util.PriorityQueue;
-import java.util.Random;
+import java.util.Arrays;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeoutException;
 import java.util.stream.Collectors;
@@ -24,22 +19,19 @@ import org.jspecify.annotations.Nullable;
  * Runs the real library, in simulated time, against a server that serves 1,000 requests a second from a queue and gets
  * 800. From second 10 to 15 the server stalls. A caller stops waiting after one second, but its request stays queued.
  */
-public final class Overload implements RetryClock {
+public final class Overload {
 
     static final int SECONDS = 80;
     static final int CALLS_PER_SECOND = 800;
 
-    private static final long SECOND = 1_000_000_000;
     private static final long SERVICE_TIME = SECOND / 1000;
     private static final long STALL_FROM = 10 * SECOND;
     private static final long STALL_TO = 15 * SECOND;
 
-    private record Due(long at, Runnable then) {}
-
-    private final PriorityQueue<Due> agenda = new PriorityQueue<>(Comparator.comparingLong(Due::at));
+    private final World world = new World();
     private final TimeoutException timeout = new TimeoutException();
-    private final int[] useful = new int[SECONDS];
-    private long now;
+    private final int[] useful = new int[2 * SECONDS];
+
     private long serverFreeAt;
 
     private Overload() {}
@@ -52,48 +44,26 @@ public final class Overload implements RetryClock {
 
     /** The answers in each second that somebody was still waiting for. */
     static int[] usefulAnswersPerSecond(@Nullable Budget budget) {
-        Overload world = new Overload();
-        RetryPolicy policy = RetryPolicy.builder()
-                .budget(budget)
-                .clock(world)
-                .random(new Random(1))
-                .build();
-        // A site on a runtime with no threads, so that the simulation is the same every time.
-        Retrier retrier =
-                new RetrySite(policy, "simulation", new RetryRuntime(Runnable::run, () -> CallerContext.NONE));
-        for (long at = 0; at < SECONDS * SECOND; at += SECOND / CALLS_PER_SECOND) {
-            world.agenda.add(new Due(at, () -> {
-                CompletableFuture<String> unused = retrier.callAsync(world::request);
-            }));
-        }
-        for (Due next = world.agenda.poll(); next != null && next.at() < SECONDS * SECOND; next = world.agenda.poll()) {
-            world.now = next.at();
-            next.then().run();
-        }
-        return world.useful;
-    }
-
-    @Override
-    public long nanoTime() {
-        return now;
-    }
-
-    @Override
-    public boolean pass(Duration wait, Runnable then) {
-        return agenda.add(new Due(now + wait.toNanos(), then));
+        Overload server = new Overload();
+        Retrier retrier = server.world.retrier(RetryPolicy.builder().budget(budget));
+        server.world.run(CALLS_PER_SECOND, SECONDS, () -> {
+            CompletableFuture<String> unused = retrier.callAsync(server::request);
+        });
+        return Arrays.copyOf(server.useful, SECONDS);
     }
 
     private CompletableFuture<String> request() {
+        long now = world.nanoTime();
         long begins = Math.max(now, serverFreeAt);
         serverFreeAt = (begins >= STALL_FROM && begins < STALL_TO ? STALL_TO : begins) + SERVICE_TIME;
         CompletableFuture<String> answer = new CompletableFuture<>();
         if (serverFreeAt - now <= SECOND) {
-            agenda.add(new Due(serverFreeAt, () -> {
-                useful[(int) (now / SECOND)]++;
+            world.after(serverFreeAt - now, () -> {
+                useful[(int) (world.nanoTime() / SECOND)]++;
                 answer.complete("ok");
-            }));
+            });
         } else {
-            agenda.add(new Due(now + SECOND, () -> answer.completeExceptionally(timeout)));
+            world.after(SECOND, () -> answer.completeExceptionally(timeout));
         }
         return answer;
     }

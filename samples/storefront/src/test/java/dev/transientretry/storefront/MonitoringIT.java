@@ -12,6 +12,7 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
+import java.util.function.Predicate;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.awaitility.core.ConditionFactory;
@@ -29,6 +30,8 @@ class MonitoringIT {
 
     private static final Path SHIPPED = Path.of("../../docs/monitoring").toAbsolutePath();
     private static final JsonNode DASHBOARD = JsonMapper.shared().readTree(SHIPPED.resolve("dashboard.json"));
+
+    private static final String WHILE_DOWN = "Open breakers";
 
     @TempDir
     Path folder;
@@ -73,7 +76,12 @@ class MonitoringIT {
             patiently()
                     .untilAsserted(() -> assertThat(query("increase(transient_retry_dropped_total[1m]) > 0"))
                             .isNotEmpty());
-            upstream.weather(new Weather(false, 0, 20, 0));
+            patiently()
+                    .untilAsserted(() -> assertThat(query("ALERTS{alertname='RetryBreakerOpen'}"))
+                            .isNotEmpty());
+            assertPanelsHaveData(WHILE_DOWN::equals);
+
+            upstream.weather(new Weather(false, 0, 20, 20));
 
             // The backlog's alert stays pending, since it waits a quarter of an hour.
             patiently()
@@ -85,14 +93,19 @@ class MonitoringIT {
                                     "RetryUnsafeGiveUp",
                                     "RetryBacklogGrowing",
                                     "RetryNewDeadLetters"));
-            assertEveryPanelHasData();
+            assertPanelsHaveData(title -> !WHILE_DOWN.equals(title));
             assertEveryVariableHasValues();
         }
     }
 
-    private void assertEveryPanelHasData() {
-        assertThat(DASHBOARD.path("panels")).isNotEmpty();
-        for (JsonNode panel : DASHBOARD.path("panels")) {
+    private void assertPanelsHaveData(Predicate<String> titles) {
+        List<JsonNode> panels = DASHBOARD
+                .path("panels")
+                .valueStream()
+                .filter(panel -> titles.test(panel.path("title").asString()))
+                .toList();
+        assertThat(panels).isNotEmpty();
+        for (JsonNode panel : panels) {
             assertThat(panel.path("targets")).isNotEmpty();
             for (JsonNode target : panel.path("targets")) {
                 String expression = interpolate(target.path("expr").asString());

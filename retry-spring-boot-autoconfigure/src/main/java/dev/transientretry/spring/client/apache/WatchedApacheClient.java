@@ -2,6 +2,7 @@ package dev.transientretry.spring.client.apache;
 
 import dev.transientretry.spi.AttemptBinding;
 import dev.transientretry.spi.HttpEffect;
+import dev.transientretry.spi.HttpExchange;
 import dev.transientretry.spring.client.WatchesRequests;
 import java.io.IOException;
 import java.io.InputStream;
@@ -40,7 +41,7 @@ final class WatchedApacheClient extends CloseableHttpClient implements Configura
         HttpEffect effect = HttpEffect.begin(
                 AttemptBinding.current(),
                 request.getMethod(),
-                target == null ? null : target.getHostName(),
+                target == null ? null : HttpExchange.hostOf(target.toHostString()),
                 name -> ApacheReader.value(request.getFirstHeader(name)));
         return effect.send(
                 () -> {

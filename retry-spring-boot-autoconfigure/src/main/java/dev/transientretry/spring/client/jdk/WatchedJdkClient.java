@@ -95,7 +95,7 @@ final class WatchedJdkClient extends HttpClient implements WatchesRequests {
         return HttpEffect.begin(
                 attempt,
                 request.method(),
-                request.uri().getHost(),
+                HttpExchange.hostOf(request.uri()),
                 name -> request.headers().firstValue(name).orElse(null));
     }
 

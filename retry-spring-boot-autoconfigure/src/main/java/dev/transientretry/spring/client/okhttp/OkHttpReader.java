@@ -34,6 +34,10 @@ final class OkHttpReader implements FaultReader {
                 response.code(),
                 response::header,
                 redirected,
-                first.url().host());
+                hostOf(first));
+    }
+
+    static String hostOf(Request request) {
+        return HttpExchange.hostOf(request.url().host() + ":" + request.url().port());
     }
 }

@@ -54,8 +54,7 @@ final class OkHttpWatcher implements Watcher, Interceptor {
         if (attempt == null) {
             return chain.proceed(request);
         }
-        HttpEffect effect =
-                HttpEffect.begin(attempt, request.method(), request.url().host(), request::header);
+        HttpEffect effect = HttpEffect.begin(attempt, request.method(), OkHttpReader.hostOf(request), request::header);
         // There is a connection by now. Over HTTP/2 the server can still refuse the stream, which looks like having
         // none.
         if (chain.connection() == null || chain.connection().protocol() != okhttp3.Protocol.HTTP_2) {

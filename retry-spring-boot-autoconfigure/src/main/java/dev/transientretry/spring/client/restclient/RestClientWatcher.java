@@ -2,6 +2,7 @@ package dev.transientretry.spring.client.restclient;
 
 import dev.transientretry.spi.AttemptBinding;
 import dev.transientretry.spi.HttpEffect;
+import dev.transientretry.spi.HttpExchange;
 import dev.transientretry.spi.Watcher;
 import dev.transientretry.spring.client.BuilderStandIns;
 import dev.transientretry.spring.client.PrivateFields;
@@ -63,7 +64,7 @@ public final class RestClientWatcher implements Watcher {
             return builder.requestInitializer(request -> HttpEffect.begin(
                     AttemptBinding.current(),
                     request.getMethod().name(),
-                    request.getURI().getHost(),
+                    HttpExchange.hostOf(request.getURI()),
                     header -> null));
         }
         return builder.requestFactory(WatchedFactory.isWatched(found) ? found : new WatchedFactory(found))

@@ -2,6 +2,7 @@ package dev.transientretry.spring.client.restclient;
 
 import dev.transientretry.spi.AttemptBinding;
 import dev.transientretry.spi.HttpEffect;
+import dev.transientretry.spi.HttpExchange;
 import dev.transientretry.spring.client.PrivateFields;
 import dev.transientretry.spring.client.StandIn;
 import dev.transientretry.spring.client.WatchesRequests;
@@ -73,7 +74,7 @@ final class RestTemplateWatcher implements ClientHttpRequestInitializer, Watches
             HttpEffect effect = HttpEffect.begin(
                     AttemptBinding.current(),
                     request.getMethod().name(),
-                    request.getURI().getHost(),
+                    HttpExchange.hostOf(request.getURI()),
                     header -> null);
             if (!template.getInterceptors().isEmpty()
                     || request.getClass().getSimpleName().startsWith("Intercepting")) {

@@ -27,7 +27,7 @@ public final class SpringWebReader implements FaultReader {
 
     /** These exceptions keep the request's method and host in their message and nowhere else. */
     private static final Pattern METHOD = Pattern.compile(
-            "(?:I/O error|\\d{3} [^:\"]*?) on ([A-Z]+) request for \"(?:\\w+://(?:[^/\"]*@)?([\\w.-]+))?");
+            "(?:I/O error|\\d{3} [^:\"]*?) on ([A-Z]+) request for \"(?:\\w+://(?:[^/\"]*@)?([\\w.-]+(?::\\d+)?))?");
 
     SpringWebReader() {}
 

@@ -84,8 +84,8 @@ public record WatchedFactory(ClientHttpRequestFactory factory) implements Client
 
         @Override
         public ClientHttpResponse execute() throws IOException {
-            HttpEffect effect =
-                    HttpEffect.begin(attempt, getMethod().name(), getURI().getHost(), getHeaders()::getFirst);
+            HttpEffect effect = HttpEffect.begin(
+                    attempt, getMethod().name(), HttpExchange.hostOf(getURI()), getHeaders()::getFirst);
             try {
                 ClientHttpResponse response = SpringWebReader.withStatus(request.execute());
                 return answered(effect, request, response);

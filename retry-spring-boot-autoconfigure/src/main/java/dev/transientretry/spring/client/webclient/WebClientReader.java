@@ -27,7 +27,7 @@ final class WebClientReader implements FaultReader {
         } else if (candidate instanceof WebClientRequestException failure) {
             return HttpExchange.unanswered(
                             failure.getMethod().name(), HttpExchange.idempotencyKeyIn(failure.getHeaders()::getFirst))
-                    .to(failure.getUri().getHost());
+                    .to(HttpExchange.hostOf(failure.getUri()));
         }
         return candidate instanceof ClientResponse response ? read(response) : null;
     }
@@ -51,6 +51,6 @@ final class WebClientReader implements FaultReader {
         }
         String key = HttpExchange.idempotencyKeyIn(request.getHeaders()::getFirst);
         return new HttpExchange(request.getMethod().name(), key, status.value(), headers::getFirst)
-                .to(request.getURI().getHost());
+                .to(HttpExchange.hostOf(request.getURI()));
     }
 }

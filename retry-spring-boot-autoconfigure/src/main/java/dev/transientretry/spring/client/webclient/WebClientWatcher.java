@@ -93,7 +93,7 @@ public final class WebClientWatcher implements Watcher {
                 return next.exchange(request);
             }
             HttpEffect effect = HttpEffect.begin(
-                    attempt, request.method().name(), request.url().getHost(), request.headers()::getFirst);
+                    attempt, request.method().name(), HttpExchange.hostOf(request.url()), request.headers()::getFirst);
             ClientRequest noticed = effect.mayChangeSomething()
                     ? ClientRequest.from(request)
                             .body(new SendingBody(request.body(), effect::sent))

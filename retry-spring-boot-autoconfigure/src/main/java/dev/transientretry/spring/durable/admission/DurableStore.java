@@ -103,7 +103,7 @@ public final class DurableStore implements CallStore {
         codec.read(arguments);
         Instant now = Instant.now();
         Attempt last = call.lastAttempt();
-        String key = call.scope().idempotencyKey();
+        String key = call.idempotencyKey();
 
         CallRecord stored = new CallRecord(
                 call.policy().name(),

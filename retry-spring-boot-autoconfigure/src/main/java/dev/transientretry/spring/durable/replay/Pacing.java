@@ -57,10 +57,7 @@ public final class Pacing implements AutoCloseable {
         RetryPolicy schedule = requireNonNull(sites.policies().find(name), name).policy();
         Paced paced = byMethod.get(method);
         if (paced == null || paced.own() != own || paced.schedule() != schedule) {
-            paced = new Paced(
-                    own,
-                    schedule,
-                    new RetrySite(combine(own, schedule), method.annotated().name(), runtime));
+            paced = new Paced(own, schedule, method.configured().site().under(combine(own, schedule), runtime));
             byMethod.put(method, paced);
         }
         return paced.site();
@@ -82,6 +79,8 @@ public final class Pacing implements AutoCloseable {
                 // These two spare a struggling service by giving up, which here would make dead letters of an outage.
                 .budget(null)
                 .retryNested(true)
+                // Nobody is waiting for a replay.
+                .hedge(null)
                 .build();
     }
 }
