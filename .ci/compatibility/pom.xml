@@ -45,6 +45,11 @@
       <artifactId>jetty-client</artifactId>
     </dependency>
     <dependency>
+      <groupId>com.github.kagkarlsson</groupId>
+      <artifactId>db-scheduler</artifactId>
+      <version>16.7.1</version>
+    </dependency>
+    <dependency>
       <groupId>com.h2database</groupId>
       <artifactId>h2</artifactId>
     </dependency>
@@ -72,6 +77,14 @@
     </profile>
     <profile>
       <id>boot3</id>
+      <dependencies>
+        <!-- Durable retry needs Jackson 3, which lives beside Boot's Jackson 2. -->
+        <dependency>
+          <groupId>tools.jackson.core</groupId>
+          <artifactId>jackson-databind</artifactId>
+          <version>3.1.8</version>
+        </dependency>
+      </dependencies>
     </profile>
   </profiles>
 </project>

@@ -394,9 +394,7 @@ class CompatibilityTest {
     void aMistakeStopsStartUp() {
         assertThatThrownBy(() -> new SpringApplicationBuilder(Application.class)
                         .web(WebApplicationType.NONE)
-                        .run(
-                                "--transient-retry.policies.shop.max-retries=3",
-                                "--transient-retry.policies.shop.durable.enabled=true"))
-                .hasMessageContainingAll("Use max-attempts", "db-scheduler", "Spring Boot 4");
+                        .run("--transient-retry.policies.shop.max-retries=3"))
+                .hasMessageContaining("Use max-attempts");
     }
 }

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.transientretry.Attempt;
 import dev.transientretry.AttemptTimeoutException;
 import dev.transientretry.CircuitOpenException;
+import dev.transientretry.Fault;
 import dev.transientretry.Idempotent;
 import dev.transientretry.OnTimeout;
 import dev.transientretry.RetryPolicy;
@@ -112,7 +113,7 @@ public final class Call {
     }
 
     /**
-     * Makes one more attempt of a stored call, on this thread, and decides. Any wait is left to the caller. Listeners
+     * Makes one more attempt of a stored call, on this thread, and decides. Any wait is left to the caller. An open breaker may turn it away. Listeners
      * hear of the attempt but of no end: the call has ended once already, as {@code stored}.
      *
      * @param attemptsMade all earlier attempts, in memory and stored
@@ -124,7 +125,7 @@ public final class Call {
         terms = attemptsStored + 1;
         time.age(age);
         if (!passBreaker()) {
-            return Decision.untilProbe(requireNonNull(plan.circuitOf(task)).pauseLeft());
+            return Decision.TURNED_AWAY;
         }
         Decision decision = settle(attempt(plan.policy.onTimeout()));
         tellBreaker(decision);
@@ -151,7 +152,7 @@ public final class Call {
                 return Decision.RULE_THREW;
             }
         }
-        return Decision.atBreaker(passBreaker());
+        return Decision.storesAtOnce(this) && storeUntried() ? Decision.STORED : Decision.atBreaker(passBreaker());
     }
 
     /** Runs the task once, until it returns or throws, or a timeout stops it in the given way. */
@@ -378,6 +379,19 @@ public final class Call {
         if (plan.budget != null) {
             plan.budget.reward(scope, loan);
         }
+    }
+
+    /** If the call cannot be stored, an attempt is its only chance. */
+    private boolean storeUntried() {
+        last = new Finding(new Attempt(
+                0,
+                Duration.ZERO,
+                null,
+                new CancellationException("The application is shutting down"),
+                Fault.notExecuted()));
+        boolean stored = operation().store(this);
+        last = stored ? last : null;
+        return stored;
     }
 
     private boolean passBreaker() {

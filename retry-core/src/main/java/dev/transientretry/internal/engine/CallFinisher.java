@@ -24,7 +24,8 @@ final class CallFinisher {
     static Reply finish(Call call, Decision proposed, boolean wanted) {
         Attempt last = call.lastAttempt();
         call.tellBreaker(proposed);
-        boolean stored = proposed.mayStore(call) && call.operation().store(call);
+        boolean stored = proposed.isStored()
+                || (proposed.mayStore(call) && call.operation().store(call));
         Decision decision = stored ? Decision.STORED : proposed;
         Task<?, ?> fallback = decision.gaveUp() && wanted
                 ? call.operation().fallback(last.failure() != null ? last.failure() : Results.failureIn(last.result()))

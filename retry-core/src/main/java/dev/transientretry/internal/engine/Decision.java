@@ -33,6 +33,9 @@ public record Decision(@Nullable Outcome outcome, long waitNanos, boolean counts
     /** A stored call whose replays end this often in a row with no decision may be what brings its nodes down. */
     public static final int MOST_SETBACKS = 10;
 
+    /** A replay that an open breaker did not let through. It has made no attempt, and stays due. */
+    static final Decision TURNED_AWAY = new Decision(null, -1, false);
+
     static final Decision FIRST_SUCCESS = end(Outcome.SUCCESS);
     static final Decision STORED = end(Outcome.STORED);
 
@@ -100,9 +103,9 @@ public record Decision(@Nullable Outcome outcome, long waitNanos, boolean counts
         return passed ? GO_ON : end(Outcome.OPEN);
     }
 
-    /** A stored call that its breaker turns away comes again when that lets a call through. */
-    static Decision untilProbe(long nanos) {
-        return new Decision(null, Math.max(0, nanos), false);
+    /** A shutdown has no time for the attempts of all the calls that are queued, but it has time to store them. */
+    static boolean storesAtOnce(Call call) {
+        return call.isDurable() && call.isShuttingDown();
     }
 
     /** Whether a slow attempt gets another copy. If so, the copy has been paid for. */
@@ -182,6 +185,15 @@ public record Decision(@Nullable Outcome outcome, long waitNanos, boolean counts
     /** Whether another attempt follows. */
     public boolean goesOn() {
         return outcome == null;
+    }
+
+    /** Whether a replay made no attempt, since its breaker is open. */
+    public boolean turnedAway() {
+        return equals(TURNED_AWAY);
+    }
+
+    boolean isStored() {
+        return outcome == Outcome.STORED;
     }
 
     /** Whether the call has succeeded. */

@@ -80,6 +80,12 @@ public final class RetrySite implements Retrier {
         return circuits == null ? null : circuits.open();
     }
 
+    /** Whether the site's own breaker would turn a call away now. */
+    public boolean turnsCallsAway() {
+        Circuits circuits = plan.circuits;
+        return circuits != null && requireNonNull(circuits.of(null)).pauseLeft() > 0;
+    }
+
     /** Begins a call for a driver outside the core, inside the attempt {@code enclosing} if there is one. */
     public Call newCall(Task<?, ?> task, @Nullable RetryContext enclosing) {
         return newCall(plan, task, AttemptScope.of(enclosing));

@@ -88,7 +88,7 @@ final class MethodChecks {
             mistakes.add(
                     retried.place(),
                     "its policy is durable, but durable retry is not on the class path",
-                    "Add com.github.kagkarlsson:db-scheduler, spring-boot-starter-jdbc and spring-boot-starter-jackson. It needs Spring Boot 4.");
+                    "Add com.github.kagkarlsson:db-scheduler, spring-boot-starter-jdbc and spring-boot-starter-jackson; on Spring Boot 3.5, tools.jackson.core:jackson-databind in place of the last.");
         } else if (effective.durable().enabled() && store != null) {
             store.check(retried, effective, mistakes);
         }

@@ -160,7 +160,7 @@ public record PolicyProperties(
      *
      * @param enabled Whether a call that gives up is stored and finished later. Needs idempotent to be true.
      * @param schedule The policy that paces stored calls.
-     * @param maxStored The most calls of this policy that wait in the database.
+     * @param maxStored The most calls of this policy in the database, dead letters included.
      * @param whenFull What happens to a call past that limit.
      */
     public record Durable(

@@ -53,6 +53,8 @@ final class Values {
             case "threads", "max-stored" -> require((Integer) value > 0, value + " is out of range", "Use 1 or more.");
             case "poll-interval", "count-interval" -> requireWithinADay((Duration) value, 10);
             case "takeover-time" -> requireWithinADay((Duration) value, 1000);
+            case "unclaimed-time" ->
+                require(((Duration) value).toDays() < 3650, "the time is out of range", "Use less than ten years.");
             case "shutdown-timeout" -> requireWithinADay((Duration) value, 0);
             // The name becomes part of SQL. Its length leaves room for the suffixes of the indexes in PostgreSQL's 63.
             case "table" ->

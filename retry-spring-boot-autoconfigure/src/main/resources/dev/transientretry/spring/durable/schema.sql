@@ -17,6 +17,8 @@ create table if not exists transient_retry_calls (
     stored_at timestamp with time zone not null,
     dead boolean not null,
     dead_reason varchar(40),
+    application varchar(100),
+    route varchar(40),
     primary key (task_name, task_instance)
 );
 create index if not exists transient_retry_calls_due on transient_retry_calls (execution_time);

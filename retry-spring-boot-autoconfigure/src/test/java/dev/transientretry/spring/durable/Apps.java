@@ -9,6 +9,7 @@ import dev.transientretry.spring.durable.StoredCall.State;
 import dev.transientretry.spring.durable.boot.DurableRetryAutoConfiguration;
 import dev.transientretry.spring.metrics.RetryMetricsAutoConfiguration;
 import dev.transientretry.spring.site.RetryConfigAutoConfiguration;
+import dev.transientretry.spring.testing.MySqlServer;
 import dev.transientretry.spring.testing.PostgresServer;
 import dev.transientretry.spring.watch.RetryWatchAutoConfiguration;
 import io.micrometer.core.instrument.MeterRegistry;
@@ -77,6 +78,16 @@ public final class Apps {
 
     static ApplicationContextRunner onPostgres() {
         return on(PostgresServer.shared().newDataSourceProperties());
+    }
+
+    /** On a new database of the kind h2, postgres, mariadb or mysql. */
+    static ApplicationContextRunner onA(String kind, Path folder) {
+        return kind.equals("h2") ? onH2(folder) : on(propertiesOf(kind));
+    }
+
+    static String[] propertiesOf(String kind) {
+        return (kind.equals("postgres") ? PostgresServer.shared() : MySqlServer.shared(MySqlServer.Flavour.of(kind)))
+                .newDataSourceProperties();
     }
 
     static ApplicationContextRunner on(String... dataSource) {

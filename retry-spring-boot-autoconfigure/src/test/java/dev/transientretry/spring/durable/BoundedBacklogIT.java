@@ -5,8 +5,6 @@ import static dev.transientretry.spring.durable.Apps.calls;
 import static dev.transientretry.spring.durable.Apps.drain;
 import static dev.transientretry.spring.durable.Apps.eventually;
 import static dev.transientretry.spring.durable.Apps.gauge;
-import static dev.transientretry.spring.durable.Apps.onH2;
-import static dev.transientretry.spring.durable.Apps.onPostgres;
 import static dev.transientretry.spring.durable.StoredCall.State.STORED;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -34,7 +32,7 @@ import org.springframework.jdbc.core.JdbcTemplate;
 import org.springframework.transaction.support.TransactionTemplate;
 
 @ParameterizedClass
-@ValueSource(strings = {"h2", "postgres"})
+@ValueSource(strings = {"h2", "postgres", "mariadb", "mysql"})
 @ExtendWith(OutputCaptureExtension.class)
 class BoundedBacklogIT {
 
@@ -66,7 +64,7 @@ class BoundedBacklogIT {
 
     @BeforeEach
     void makeApplication(@TempDir Path folder) {
-        app = (database.equals("h2") ? onH2(folder) : onPostgres())
+        app = Apps.onA(database, folder)
                 .withPropertyValues(
                         PARKED,
                         "transient-retry.policies.mail.durable.max-stored=3",
@@ -211,5 +209,26 @@ class BoundedBacklogIT {
         assertThat(log)
                 .contains("more than 262144 bytes", "transient-retry.store.max-payload")
                 .doesNotContain("xxxx", "secret-in-message");
+    }
+
+    @Test
+    void deadLettersCountTowardTheBoundAndAreNeverDropped() {
+        app.withPropertyValues(DROP).run(context -> {
+            Mailer mailer = context.getBean(Mailer.class);
+            Stream.of("1", "2", "3").forEach(mailer::send);
+            remote.failWith(new IllegalArgumentException());
+            drain(context);
+            remote.failWith(Remote.outage());
+            eventually().until(() -> Apps.gauge(context, "dead.letters") == 3);
+
+            assertThatThrownBy(() -> mailer.send("4")).isInstanceOf(UncheckedIOException.class);
+            context.getBean(StoredCalls.class)
+                    .delete(
+                            StoredCall.State.DEAD,
+                            calls(context, StoredCall.State.DEAD).get(0).id());
+            Stream.of("5", "6").forEach(mailer::send);
+
+            assertThat(context.getBean(StoredCalls.class).counts()).containsEntry("mail", new StoredCalls.Counts(1, 2));
+        });
     }
 }

@@ -5,6 +5,8 @@ import static java.time.Duration.ofMinutes;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
+import dev.transientretry.spring.testing.DatabaseServer;
+import dev.transientretry.spring.testing.MySqlServer;
 import dev.transientretry.spring.testing.PostgresServer;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -13,17 +15,22 @@ import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.stream.Stream;
 import org.awaitility.core.ConditionFactory;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 import org.springframework.jdbc.core.JdbcTemplate;
-import org.springframework.jdbc.datasource.DriverManagerDataSource;
 
 /** Nodes in separate JVMs, killed while they work. */
 class CrashIT {
 
     private static final String TAKEOVER = "transient-retry.store.takeover-time=6s";
+
+    private static final String NO_BREAKER = "transient-retry.policies.mail.breaker.enabled=false";
 
     private final List<Node> nodes = new ArrayList<>();
 
@@ -35,22 +42,23 @@ class CrashIT {
         nodes.forEach(Node::kill);
     }
 
-    @Test
-    void threeNodesRepeatNothingWithoutACrashAndLoseNothingToKillsAndADatabaseRestart() throws Exception {
+    @ParameterizedTest
+    @ValueSource(strings = {"postgres", "mariadb", "mysql"})
+    @Timeout(240)
+    void threeNodesRepeatNothingWithoutACrashAndLoseNothingToKillsAndADatabaseRestart(String kind) throws Exception {
         Files.createFile(folder.resolve("open"));
-        try (PostgresServer postgres = PostgresServer.create()) {
-            String url = postgres.jdbcUrl(postgres.newDatabase());
-            JdbcTemplate jdbc =
-                    new JdbcTemplate(new DriverManagerDataSource(url, postgres.user(), postgres.password()));
-            String[] properties = {
-                TAKEOVER,
-                "spring.datasource.url=" + url,
-                "spring.datasource.username=" + postgres.user(),
-                "spring.datasource.password=" + postgres.password()
-            };
+        try (DatabaseServer server =
+                kind.equals("postgres") ? PostgresServer.create() : new MySqlServer(MySqlServer.Flavour.of(kind))) {
+            String[] database = server.newDataSourceProperties();
+            JdbcTemplate jdbc = DatabaseServer.connect(database);
+            // Each call fails in memory and succeeds in a replay, which a breaker would take for an outage that comes
+            // and goes.
+            String[] properties = Stream.concat(Stream.of(database), Stream.of(TAKEOVER, NO_BREAKER))
+                    .toArray(String[]::new);
             Node a = start("a", properties);
             Node b = start("b", properties);
             Node c = start("c", properties);
+
             a.call(0, 1000);
             b.call(1000, 2000);
             c.call(2000, 3000);
@@ -66,8 +74,8 @@ class CrashIT {
             a.kill();
             Node d = start("d", properties);
             awaitWork(b, 3000);
-            postgres.stopImmediately();
-            postgres.start();
+            server.stopImmediately();
+            server.start();
             awaitWork(b, b.count("acknowledged") + 500);
             b.kill();
             d.call(40_000, 42_500);
@@ -94,7 +102,7 @@ class CrashIT {
         second.stop();
 
         Files.createFile(folder.resolve("open"));
-        Node third = start("third", database, TAKEOVER);
+        Node third = start("third", database, TAKEOVER, NO_BREAKER);
         third.call(20_000, 30_000);
         awaitWork(third, 300);
         third.kill();

@@ -11,18 +11,31 @@ import static java.time.Duration.ofMillis;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.transientretry.spring.durable.admission.CallsInFlight;
+import dev.transientretry.spring.durable.store.ShutdownTime;
+import dev.transientretry.spring.durable.store.Storage;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.Semaphore;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.Consumer;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.springframework.beans.factory.DisposableBean;
 import org.springframework.beans.factory.InitializingBean;
+import org.springframework.beans.factory.annotation.Autowired;
+import org.springframework.boot.autoconfigure.AutoConfigurations;
+import org.springframework.boot.autoconfigure.task.TaskExecutionAutoConfiguration;
 import org.springframework.boot.test.context.runner.ApplicationContextRunner;
+import org.springframework.context.support.AbstractApplicationContext;
+import org.springframework.scheduling.annotation.Async;
+import org.springframework.scheduling.annotation.EnableAsync;
 
 public class ShutdownTest {
 
@@ -113,6 +126,77 @@ public class ShutdownTest {
 
             assertThat(remote.received).containsExactly("hello");
         });
+    }
+
+    @EnableAsync
+    static class Queueing {}
+
+    static class Outbox implements Consumer<String> {
+        @Autowired
+        Mailer mailer;
+
+        @Async
+        @Override
+        public void accept(String text) {
+            mailer.send(text);
+        }
+    }
+
+    @Test
+    @SuppressWarnings("unchecked")
+    void callsThatAreQueuedAtAShutdownAreStoredWithNoAttempt() {
+        AtomicInteger attempts = new AtomicInteger();
+        app.withConfiguration(AutoConfigurations.of(TaskExecutionAutoConfiguration.class))
+                .withUserConfiguration(Queueing.class)
+                .withBean(Outbox.class)
+                .withPropertyValues("spring.task.execution.pool.core-size=2")
+                .run(context -> {
+                    remote.behave(what -> {
+                        attempts.incrementAndGet();
+                        eventually()
+                                .until(() -> context.getSourceApplicationContext(AbstractApplicationContext.class)
+                                        .isClosed());
+                        throw Remote.outage();
+                    });
+                    IntStream.range(0, 500)
+                            .forEach(i -> context.getBean(Consumer.class).accept("call " + i));
+                    eventually().until(() -> attempts.get() == 2);
+                });
+
+        assertThat(attempts).hasValueLessThan(10);
+        app.run(context -> assertThat(context.getBean(StoredCalls.class).counts())
+                .containsEntry("mail", new StoredCalls.Counts(500, 0)));
+    }
+
+    @Test
+    void aCallThatCannotBeStoredAtAShutdownStillGetsItsAttempt() {
+        remote.recover();
+        app.withPropertyValues("transient-retry.store.max-payload=2B")
+                .withBean(Bookends.class)
+                .run(context -> {});
+
+        assertThat(remote.received).containsExactly("first", "last");
+    }
+
+    @Test
+    void workThatHangsEverywhereHoldsUpAShutdownForOneTimeoutInAll() {
+        Semaphore never = new Semaphore(0);
+        AtomicReference<ShutdownTime> time = new AtomicReference<>();
+        app.withPropertyValues("transient-retry.store.shutdown-timeout=1s").run(context -> {
+            time.set(context.getBean(Storage.class).shutdownTime());
+            Mailer mailer = context.getBean(Mailer.class);
+            mailer.send("replayed");
+            remote.behave(what -> never.acquireUninterruptibly());
+            context.getBean(StoredCalls.class).replayAll(STORED, "mail");
+            CompletableFuture<Void> unused = onNewThread(() -> mailer.send("in memory"));
+            eventually().until(() -> never.getQueueLength() == 2);
+        });
+        never.release(2);
+
+        // What a further waiter would be given: nothing, and no debt of a second timeout.
+        time.get()
+                .spend(end ->
+                        assertThat(Duration.ofNanos(end - System.nanoTime())).isBetween(ofMillis(-900), Duration.ZERO));
     }
 
     private static CompletableFuture<Void> onNewThread(Runnable work) {

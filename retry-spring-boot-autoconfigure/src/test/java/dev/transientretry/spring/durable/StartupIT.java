@@ -182,13 +182,14 @@ class StartupIT {
         ApplicationContextRunner app = onPostgres()
                 .withBean(Mailer.class, remote)
                 .withPropertyValues(PARKED, "transient-retry.store.create-tables=false");
-        assertRefused(app, "the table transient_retry_calls is missing", Schema.SCRIPT);
+        assertRefused(app, "the table transient_retry_calls is missing", Schema.SCRIPTS + "schema.sql");
 
         // The first call comes while beans are still being made.
         app.withBean(ShutdownTest.Bookends.class)
                 .withConfiguration(AutoConfigurations.of(DataSourceInitializationAutoConfiguration.class))
                 .withPropertyValues(
-                        "spring.sql.init.mode=always", "spring.sql.init.schema-locations=classpath:" + Schema.SCRIPT)
+                        "spring.sql.init.mode=always",
+                        "spring.sql.init.schema-locations=classpath:" + Schema.SCRIPTS + "schema.sql")
                 .run(context -> assertThat(calls(context, STORED)).hasSize(1));
     }
 
@@ -202,7 +203,7 @@ class StartupIT {
             Database database = new Database(new DriverManagerDataSource(
                     postgres.jdbcUrl(postgres.newDatabase()), postgres.user(), postgres.password()));
             Mistakes mistakes = new Mistakes();
-            Callable<CallTable> start = () -> new Schema(database, defaults).prepare(mistakes);
+            Callable<CallTable> start = () -> new Schema(database, defaults).prepare(null, mistakes);
             for (Future<CallTable> table : nodes.invokeAll(Collections.nCopies(6, start))) {
                 mistakes.throwIfAny();
                 assertThat(table.get().counts()).isEmpty();

@@ -29,7 +29,7 @@ import org.springframework.util.FileSystemUtils;
  * close it in {@code @AfterAll}, or use {@link #shared()} if the test never stops it. Either way
  * the test is skipped when PostgreSQL is not installed.
  */
-public final class PostgresServer implements AutoCloseable {
+public final class PostgresServer implements DatabaseServer {
     public static final String USER = "tester";
     public static final String PASSWORD = "secret";
 
@@ -116,6 +116,7 @@ public final class PostgresServer implements AutoCloseable {
     }
 
     /** The {@code spring.datasource} properties, as {@code key=value}, of a new, empty database. */
+    @Override
     public String[] newDataSourceProperties() {
         return new String[] {
             "spring.datasource.url=" + jdbcUrl(newDatabase()),
@@ -125,6 +126,7 @@ public final class PostgresServer implements AutoCloseable {
     }
 
     /** Returns once the server accepts connections. */
+    @Override
     public void start() {
         run("pg_ctl", "start", "-w", "-l", "server.log");
     }
@@ -135,6 +137,7 @@ public final class PostgresServer implements AutoCloseable {
     }
 
     /** Ends as in a crash, so the next start recovers from the log. */
+    @Override
     public void stopImmediately() {
         run("pg_ctl", "stop", "-w", "-m", "immediate");
     }

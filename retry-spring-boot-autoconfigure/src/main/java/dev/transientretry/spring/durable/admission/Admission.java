@@ -8,7 +8,6 @@ import dev.transientretry.spring.durable.format.UnfitException;
 import dev.transientretry.spring.durable.store.Backlog;
 import dev.transientretry.spring.durable.store.CallTable;
 import dev.transientretry.spring.durable.store.CallTable.Row;
-import dev.transientretry.spring.durable.store.H2;
 import dev.transientretry.spring.durable.store.Storage;
 import dev.transientretry.spring.durable.store.StoreLog;
 import java.sql.Connection;
@@ -36,11 +35,15 @@ final class Admission {
 
     /** Returns once the row has been committed, or is part of the caller's transaction; throws otherwise. */
     void run() {
-        JoinedTransaction transaction = JoinedTransaction.on(table.database().dataSource());
+        JoinedTransaction transaction = JoinedTransaction.on(table.database());
         reserved = tally.reserve(limits.maxStored());
-        if (!reserved && limits.whenFull() == WhenFull.REJECT) {
-            throw new UnfitException(
-                    "its policy already has " + limits.maxStored() + " stored calls (durable.max-stored)");
+        // Only a call that waits makes room, and only for another that will.
+        if (!reserved
+                && (limits.whenFull() == WhenFull.REJECT
+                        || row.deadReason() != null
+                        || tally.dead() >= limits.maxStored())) {
+            throw new UnfitException("its policy already has " + limits.maxStored()
+                    + " stored calls (durable.max-stored), " + tally.dead() + " of them dead letters");
         }
         // Run again, the attempt around this call would store it a second time, under another key.
         Effect.Transaction stored = new Effect.Transaction();
@@ -57,9 +60,7 @@ final class Admission {
         }
         if (transaction == null) {
             settle(true);
-            if (!table.isPostgres()) {
-                table.database().run(H2::flush);
-            }
+            table.flush();
         } else {
             transaction.whenEnded(ending -> {
                 if (ending == Ending.ROLLED_BACK) {
@@ -73,9 +74,8 @@ final class Admission {
 
     /** Says whether an older call had to go. */
     private boolean write(Connection connection) throws SQLException {
-        boolean madeRoom = !reserved
-                && row.deadReason() == null
-                && table.removeOldest(connection, row.call().policy());
+        boolean madeRoom =
+                !reserved && table.removeOldest(connection, row.call().policy());
         table.insert(connection, row);
         return madeRoom;
     }
@@ -91,8 +91,8 @@ final class Admission {
                 });
                 transaction.run(connection -> table.remove(connection, row.id()));
             }
-            if (ending != Ending.ROLLED_BACK && !table.isPostgres()) {
-                transaction.run(H2::flush);
+            if (ending != Ending.ROLLED_BACK) {
+                table.flush();
             }
         } finally {
             settle(ending != Ending.ROLLED_BACK);

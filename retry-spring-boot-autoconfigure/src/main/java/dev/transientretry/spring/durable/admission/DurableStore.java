@@ -99,8 +99,7 @@ public final class DurableStore implements CallStore {
 
     private CallTable.Row row(RetriedMethod method, Object target, String arguments, Call call) {
         ArgumentCodec codec = codecs.of(method);
-        // What could never be replayed is refused now, while there is a caller to tell.
-        codec.read(arguments);
+
         Instant now = Instant.now();
         Attempt last = call.lastAttempt();
         String key = call.idempotencyKey();

@@ -4,6 +4,7 @@ import dev.transientretry.spring.durable.store.Database;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.sql.Savepoint;
+import java.util.List;
 import java.util.function.Consumer;
 import javax.sql.DataSource;
 import org.jspecify.annotations.Nullable;
@@ -19,25 +20,31 @@ final class JoinedTransaction {
     enum Ending {
         COMMITTED,
         ROLLED_BACK,
-        /** The work was done as it committed or afterwards, as in an {@code afterCommit} callback. */
+        /** The work was done while it committed, as in one of Hibernate's listeners. */
         PERHAPS_TOO_LATE
     }
 
     private final Connection connection;
 
-    private JoinedTransaction(Connection connection) {
-        this.connection = connection;
+    private final ConnectionHolder holder;
+
+    private JoinedTransaction(ConnectionHolder holder) {
+        this.holder = holder;
+        this.connection = holder.getConnection();
     }
 
-    /** The transaction on this thread; null if there is none, or it is read-only, over, or on another database. */
-    static @Nullable JoinedTransaction on(DataSource dataSource) {
+    /** The transaction on this thread; null if there is none, or it is read-only, over, or on another database or schema. */
+    static @Nullable JoinedTransaction on(Database database) {
+        DataSource dataSource = database.applications();
         boolean writable = TransactionSynchronizationManager.isActualTransactionActive()
                 && TransactionSynchronizationManager.isSynchronizationActive()
                 && !TransactionSynchronizationManager.isCurrentTransactionReadOnly();
         if (writable && TransactionSynchronizationManager.getResource(dataSource) instanceof ConnectionHolder holder) {
             // JPA lends its connection unsynchronized. Otherwise one may be bound just because the caller used it.
-            if (!holder.isSynchronizedWithTransaction() || new Probe(dataSource).seesTransaction()) {
-                return new JoinedTransaction(holder.getConnection());
+            if ((!holder.isSynchronizedWithTransaction() || new Probe(dataSource).seesTransaction())
+                    && !hasCommitted()
+                    && database.isReachedBy(holder.getConnection())) {
+                return new JoinedTransaction(holder);
             }
         }
         return null;
@@ -55,7 +62,7 @@ final class JoinedTransaction {
                 connection.releaseSavepoint(before);
                 return result;
             } catch (SQLException | RuntimeException failure) {
-                connection.rollback(before);
+                undo(before);
                 throw failure;
             }
         } catch (SQLException failure) {
@@ -81,6 +88,25 @@ final class JoinedTransaction {
                                 : inTime ? Ending.COMMITTED : Ending.PERHAPS_TOO_LATE);
             }
         });
+    }
+
+    private void undo(Savepoint before) {
+        try {
+            connection.rollback(before);
+        } catch (SQLException gone) {
+            // After a deadlock MySQL has rolled back all of the transaction, and what follows must not commit alone.
+            holder.setRollbackOnly();
+        }
+    }
+
+    /** Spring still shows a transaction as active in its {@code afterCommit} callbacks, so only the stack tells. One that began inside such a callback has callbacks of its own. */
+    private static boolean hasCommitted() {
+        List<TransactionSynchronization> callbacks = TransactionSynchronizationManager.getSynchronizations();
+        return !callbacks.isEmpty()
+                && StackWalker.getInstance(StackWalker.Option.RETAIN_CLASS_REFERENCE)
+                        .walk(frames ->
+                                frames.anyMatch(frame -> frame.getMethodName().equals("afterCommit")
+                                        && callbacks.stream().anyMatch(frame.getDeclaringClass()::isInstance)));
     }
 
     /** Only a transaction manager may ask a connection's holder whether a transaction runs on it. */

@@ -41,6 +41,7 @@ import org.springframework.context.annotation.ImportRuntimeHints;
 import org.springframework.context.annotation.Lazy;
 import org.springframework.context.event.ContextClosedEvent;
 import org.springframework.core.PriorityOrdered;
+import org.springframework.core.env.Environment;
 
 /** Durable retry, if db-scheduler, Spring JDBC and Jackson 3 are present. It stays idle until a policy is durable. */
 @AutoConfiguration(after = RetryAopAutoConfiguration.class)
@@ -58,9 +59,12 @@ public final class DurableRetryAutoConfiguration {
 
     @Bean
     Storage transientRetryStorage(
-            ConfigurableListableBeanFactory beans, SiteRegistry sites, ObjectProvider<Backlog.Watcher> watchers) {
+            ConfigurableListableBeanFactory beans,
+            SiteRegistry sites,
+            Environment environment,
+            ObjectProvider<Backlog.Watcher> watchers) {
         Backlog backlog = new Backlog((policy, tally) -> watchers.forEach(watcher -> watcher.watch(policy, tally)));
-        return new Storage(beans, sites.global().store(), backlog);
+        return new Storage(beans, sites.global().store(), environment.getProperty("spring.application.name"), backlog);
     }
 
     /** Flyway and Liquibase go first: they may create the table, and they refuse a schema that is not empty. */
@@ -106,7 +110,7 @@ public final class DurableRetryAutoConfiguration {
 
     @Bean
     CallsInFlight transientRetryCallsInFlight(Storage storage) {
-        return new CallsInFlight(storage.settings().shutdownTimeout());
+        return new CallsInFlight(storage.shutdownTime());
     }
 
     @Bean
@@ -136,8 +140,8 @@ public final class DurableRetryAutoConfiguration {
 
     @Bean
     ApplicationListener<ContextClosedEvent> transientRetryReplaysEnd(
-            ApplicationContext context, ReplayScheduler scheduler) {
-        return new ReplaysEnd(context, scheduler);
+            ApplicationContext context, ReplayScheduler scheduler, CallsInFlight inFlight) {
+        return new ReplaysEnd(context, scheduler, inFlight);
     }
 
     @Bean
@@ -145,13 +149,14 @@ public final class DurableRetryAutoConfiguration {
         return new CallsInTable(storage);
     }
 
-    private record ReplaysEnd(ApplicationContext context, ReplayScheduler scheduler)
+    private record ReplaysEnd(ApplicationContext context, ReplayScheduler scheduler, CallsInFlight inFlight)
             implements ApplicationListener<ContextClosedEvent>, PriorityOrdered {
 
         @Override
         public void onApplicationEvent(ContextClosedEvent event) {
             if (event.getApplicationContext().equals(context)) {
                 scheduler.beginClosing();
+                inFlight.beginClosing();
             }
         }
 

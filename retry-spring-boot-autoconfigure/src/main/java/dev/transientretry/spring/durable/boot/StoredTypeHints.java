@@ -69,7 +69,7 @@ final class StoredTypeHints implements BeanRegistrationAotProcessor {
 
         @Override
         public void registerHints(RuntimeHints hints, @Nullable ClassLoader classLoader) {
-            hints.resources().registerPattern(Schema.SCRIPT);
+            hints.resources().registerPattern(Schema.SCRIPTS + "*.sql");
         }
     }
 }

@@ -43,7 +43,7 @@ public final class ArgumentCodec {
     /**
      * The arguments as a JSON array.
      *
-     * @throws UnfitException if they are too large, which is seen as the limit is passed, or cannot be written
+     * @throws UnfitException if they are too large, which is seen as the limit is passed, or would not come back exactly
      */
     public String write(@Nullable Object[] arguments) {
         Buffer buffer = new Buffer(mostBytes);
@@ -56,7 +56,13 @@ public final class ArgumentCodec {
                                     + " bytes as JSON; pass a reference to the data, or raise transient-retry.store.max-payload")
                     : new UnfitException("its arguments cannot be written as JSON", failure);
         }
-        return buffer.toString(UTF_8);
+        String json = buffer.toString(UTF_8);
+        // Later, an attempt may have changed what there is to compare with.
+        String difference = Likeness.difference(arguments, read(json));
+        if (difference != null) {
+            throw new UnfitException("its arguments would not be replayed exactly: " + difference);
+        }
+        return json;
     }
 
     /**
@@ -75,7 +81,9 @@ public final class ArgumentCodec {
             }
             Assert.isTrue(array && count == values.length, "Expected an array with a value for each parameter");
         } catch (RuntimeException failure) {
-            throw new UnfitException("its arguments cannot be read as " + String.join(", ", typeNames), failure);
+            throw new UnfitException(
+                    "its arguments cannot be read as " + String.join(", ", typeNames) + Misfits.describe(failure),
+                    failure);
         }
         return values;
     }

@@ -11,6 +11,7 @@ import java.util.Map;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 import org.springframework.util.Assert;
+import org.springframework.util.DigestUtils;
 import tools.jackson.core.JacksonException;
 import tools.jackson.core.JsonParser;
 import tools.jackson.core.JsonToken;
@@ -44,6 +45,12 @@ public record CallRecord(
         /** {@code Class.method}, as in meters and logs. */
         public String shortName() {
             return type.substring(Math.max(type.lastIndexOf('.'), type.lastIndexOf('$')) + 1) + "." + method;
+        }
+
+        /** A digest of the address, by which a query can tell the calls of one method from the rest. */
+        public String route() {
+            return DigestUtils.md5DigestAsHex(
+                    (bean + " " + type + " " + method + " " + String.join(" ", parameters)).getBytes(UTF_8));
         }
     }
 
@@ -97,7 +104,8 @@ public record CallRecord(
             ObjectNode json = withArgumentsAsText(data);
             int version = json.required("version").intValue();
             if (version != VERSION) {
-                throw new UnfitException("its format version is " + version + ", and this node reads " + VERSION);
+                throw UnfitException.here(
+                        "its format version is " + version + ", and this node reads " + VERSION, "other-version", null);
             }
             List<String> parameters = new ArrayList<>();
             json.required("parameters").forEach(each -> parameters.add(each.stringValue()));

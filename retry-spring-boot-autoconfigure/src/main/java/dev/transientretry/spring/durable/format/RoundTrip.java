@@ -229,7 +229,7 @@ public final class RoundTrip {
                 .toList();
     }
 
-    private static boolean holdsState(Field field) {
+    static boolean holdsState(Field field) {
         return !Modifier.isStatic(field.getModifiers())
                 && !Modifier.isTransient(field.getModifiers())
                 && !field.isSynthetic();

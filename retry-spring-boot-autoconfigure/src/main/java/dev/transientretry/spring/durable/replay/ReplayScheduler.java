@@ -7,20 +7,20 @@ import com.github.kagkarlsson.scheduler.logging.LogLevel;
 import com.github.kagkarlsson.scheduler.serializer.Serializer;
 import dev.transientretry.spring.config.StoreProperties;
 import dev.transientretry.spring.durable.store.CallTable;
+import dev.transientretry.spring.durable.store.CleanThreads;
 import dev.transientretry.spring.durable.store.Storage;
 import dev.transientretry.spring.durable.store.StoreLog;
+import java.time.Instant;
 import java.util.List;
 import java.util.UUID;
 import java.util.concurrent.Executors;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.ScheduledExecutorService;
-import java.util.concurrent.ThreadFactory;
 import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.Lock;
 import java.util.concurrent.locks.ReentrantLock;
 import org.springframework.context.SmartLifecycle;
-import org.springframework.scheduling.concurrent.CustomizableThreadFactory;
 
 /**
  * Runs db-scheduler while the context runs and the table is open. The scheduler is no bean, so that an application's own
@@ -68,7 +68,12 @@ public final class ReplayScheduler implements SmartLifecycle {
         try {
             running = false;
             beginClosing();
-            schedulers.forEach(Scheduler::stop);
+            // Side by side, since each waits for its own replays.
+            List<Thread> stopping = schedulers.stream()
+                    .map(each -> CleanThreads.named("stop").newThread(each::stop))
+                    .toList();
+            stopping.forEach(Thread::start);
+            storage.shutdownTime().spend(end -> stopping.forEach(thread -> join(thread, end)));
             schedulers = List.of();
         } finally {
             changes.unlock();
@@ -96,8 +101,9 @@ public final class ReplayScheduler implements SmartLifecycle {
     @SuppressWarnings("FutureReturnValueIgnored") // The scheduler ends the counting as it stops its executor.
     private Scheduler main(CallTable table, StoreProperties settings) {
         // One thread each for heartbeats, lost calls and counting, so that none delays another.
-        ScheduledExecutorService housekeeper = Executors.newScheduledThreadPool(3, threads("housekeeper"));
-        Scheduler scheduler = Polling.forAll(builder(table), pool("replay", settings.threads()), table)
+        ScheduledExecutorService housekeeper = Executors.newScheduledThreadPool(3, CleanThreads.named("housekeeper"));
+        Scheduler scheduler = Polling.on(
+                        builder(table), pool("replay", settings.threads()), table.dialect(), () -> wanted(table))
                 .housekeeperExecutor(housekeeper)
                 .missedHeartbeatsLimit(MISSED_HEARTBEATS)
                 .build();
@@ -108,11 +114,14 @@ public final class ReplayScheduler implements SmartLifecycle {
 
     /** One more thread, without which a policy's slow or hung backlog would hold up every other policy's calls. */
     private Scheduler spare(CallTable table, StoreProperties settings) {
-        return Polling.forSome(
+        return Polling.on(
                         builder(table),
                         pool("replay-spare", 1),
-                        () -> storage.backlog().crowdedOut(settings.threads()))
-                .housekeeperExecutor(Executors.newSingleThreadScheduledExecutor(threads("housekeeper-spare")))
+                        table.dialect(),
+                        () -> wanted(table)
+                                + Polling.ofPolicies(storage.backlog().crowdedOut(settings.threads())))
+                .housekeeperExecutor(
+                        Executors.newSingleThreadScheduledExecutor(CleanThreads.named("housekeeper-spare")))
                 // Lost calls are left to the main scheduler.
                 .missedHeartbeatsLimit(100_000)
                 .build();
@@ -120,20 +129,22 @@ public final class ReplayScheduler implements SmartLifecycle {
 
     private SchedulerBuilder builder(CallTable table) {
         StoreProperties settings = storage.settings();
-        return Scheduler.create(table.database().dataSource(), replayer.task(() -> closing))
+        return Scheduler.create(table.database().connections(), replayer.task(() -> closing))
                 .tableName(settings.table())
                 // The default name needs a look-up of the host, which can hang or fail.
                 .schedulerName(new SchedulerName.Fixed(ProcessHandle.current().pid() + "-" + UUID.randomUUID()))
                 .serializer(new Verbatim())
-                .dueExecutor(Executors.newSingleThreadExecutor(threads("poll")))
+                .dueExecutor(Executors.newSingleThreadExecutor(CleanThreads.named("poll")))
                 .pollingInterval(settings.pollInterval())
                 .heartbeatInterval(settings.takeoverTime().dividedBy(HEARTBEATS_TO_TAKEOVER))
-                .shutdownMaxWait(settings.shutdownTimeout())
+                // The last tenth is for the replays that are then interrupted to be written back.
+                .shutdownMaxWait(settings.shutdownTimeout().multipliedBy(9).dividedBy(10))
                 .failureLogging(LogLevel.DEBUG, true);
     }
 
     private void recount(CallTable table) {
         try {
+            table.disown(Instant.now().minus(storage.settings().unclaimedTime()));
             storage.backlog().recount(table);
         } catch (RuntimeException failure) {
             log.warn("The stored calls could not be counted", StoreLog.summary(failure), failure);
@@ -141,14 +152,20 @@ public final class ReplayScheduler implements SmartLifecycle {
     }
 
     private static ThreadPoolExecutor pool(String job, int size) {
-        return new ThreadPoolExecutor(size, size, 0, TimeUnit.SECONDS, new LinkedBlockingQueue<>(), threads(job));
+        return new ThreadPoolExecutor(
+                size, size, 0, TimeUnit.SECONDS, new LinkedBlockingQueue<>(), CleanThreads.named(job));
     }
 
-    /** Daemons, so that an application with nothing else to do still ends. Its shutdown hook then stops them in order. */
-    private static ThreadFactory threads(String job) {
-        CustomizableThreadFactory factory = new CustomizableThreadFactory("transient-retry-" + job + "-");
-        factory.setDaemon(true);
-        return factory;
+    private String wanted(CallTable table) {
+        return table.ownRows() + replayer.held().condition();
+    }
+
+    private static void join(Thread thread, long deadline) {
+        try {
+            TimeUnit.NANOSECONDS.timedJoin(thread, deadline - System.nanoTime());
+        } catch (InterruptedException interrupt) {
+            Thread.currentThread().interrupt();
+        }
     }
 
     /** Hands the bytes over as they are, so that db-scheduler never fails on a record, nor deserializes one. */

@@ -9,6 +9,8 @@ import com.github.kagkarlsson.scheduler.task.helper.Tasks;
 import dev.transientretry.Attempt;
 import dev.transientretry.internal.engine.Call;
 import dev.transientretry.internal.engine.Decision;
+import dev.transientretry.internal.engine.RetrySite;
+import dev.transientretry.spring.config.StoreProperties;
 import dev.transientretry.spring.durable.format.CallRecord;
 import dev.transientretry.spring.durable.format.CallRecord.Progress;
 import dev.transientretry.spring.durable.format.UnfitException;
@@ -17,6 +19,8 @@ import dev.transientretry.spring.durable.store.Storage;
 import dev.transientretry.spring.durable.store.StoreLog;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.Collections;
+import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.BooleanSupplier;
@@ -30,6 +34,7 @@ public final class Replayer {
     private final Pacing pacing;
     private final ReplayTracing traces;
     private final StoreLog log;
+    private final HeldRoutes held = new HeldRoutes();
 
     public Replayer(Storage storage, Resolver resolver, Pacing pacing, ReplayTracing traces, StoreLog log) {
         this.storage = storage;
@@ -46,6 +51,10 @@ public final class Replayer {
                         + reason + ")",
                 call.progress().lastFailure() + "; its id is " + id,
                 cause);
+    }
+
+    HeldRoutes held() {
+        return held;
     }
 
     /** The task, which asks {@code closing} whether the application is shutting down. */
@@ -71,7 +80,7 @@ public final class Replayer {
                 replaying.decrementAndGet();
             }
         } catch (UnfitException unfit) {
-            return (done, row) -> bury(execution, "unresolved", StoreLog.summary(unfit), unfit);
+            return (done, row) -> leaveOrBury(execution, unfit);
         } finally {
             // An interrupt, from a shutdown or left by the method, would keep the result from being written.
             Thread.interrupted();
@@ -82,10 +91,14 @@ public final class Replayer {
         Resolver.Resolved resolved = resolver.resolve(stored);
         Progress before = stored.progress();
         Instant since = Objects.requireNonNullElseGet(before.since(), Instant::now);
-        Call call = pacing.site(resolved.method()).newCall(resolved.attempt(), null);
+        RetrySite site = pacing.site(resolved.method());
+        Call call = site.newCall(resolved.attempt(), null);
         Duration age = Duration.between(since, Instant.now());
         Decision proposed =
                 traces.inSpan(stored, call, () -> call.replay(before.attempts(), before.replays(), stored.key(), age));
+        if (proposed.turnedAway()) {
+            return (done, row) -> putBack(execution, stored.address().route(), site::turnsCallsAway);
+        }
         Attempt attempt = call.lastAttempt();
         Decision decision = closing.getAsBoolean() ? proposed.duringShutdown() : proposed;
         if (decision.succeeded()) {
@@ -102,6 +115,33 @@ public final class Replayer {
         }
         return (done, row) ->
                 bury(execution, next.asDeadLetter(attempt.summary()), decision.reason(), attempt.failure());
+    }
+
+    /** A call stays due while it is left to others, so one that has been due for long is known to no node. */
+    private void leaveOrBury(Execution execution, UnfitException unfit) {
+        StoreProperties settings = storage.settings();
+        String route = unfit.route();
+        Duration left = settings.unclaimedTime().minus(Duration.between(execution.executionTime, Instant.now()));
+        if (route == null || left.isNegative()) {
+            bury(execution, "unresolved", StoreLog.summary(unfit), unfit);
+            return;
+        }
+        long lookAgain = System.nanoTime()
+                + Collections.min(List.of(left, settings.takeoverTime())).toNanos();
+        putBack(execution, route, () -> lookAgain - System.nanoTime() > 0);
+        log.warn(
+                "A stored call is left to other nodes",
+                StoreLog.summary(unfit) + "; its id is " + execution.taskInstance.getId()
+                        + ". If none takes it within transient-retry.store.unclaimed-time, it becomes a dead letter",
+                unfit);
+    }
+
+    private void putBack(Execution execution, String route, BooleanSupplier holdWhile) {
+        // A call that could be fetched again at once would keep this node from all others.
+        Instant due = held.hold(route, holdWhile)
+                ? execution.executionTime
+                : Instant.now().plus(storage.settings().takeoverTime());
+        storage.table().putBack(execution.taskInstance.getId(), execution.version, route, due);
     }
 
     /** Follows a replay that came to no decision: its node died, or its bean could not be made. */

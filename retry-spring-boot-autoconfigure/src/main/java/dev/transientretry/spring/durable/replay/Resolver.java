@@ -50,27 +50,37 @@ public final class Resolver {
      */
     Resolved resolve(CallRecord call) {
         Address address = call.address();
-        Known bean = bean(address.bean());
+        Known bean = bean(address);
         RetriedMethod method = bean.methods().stream()
                 .filter(each -> each.annotated().method().getName().equals(address.method()))
                 .filter(each -> address(address.bean(), each, codecs.of(each)).equals(address))
                 .findFirst()
-                .orElseThrow(() ->
-                        new UnfitException("the bean " + address.bean() + " has no annotated method " + address.type()
-                                + "." + address.method() + "(" + String.join(", ", address.parameters()) + ")"));
+                .orElseThrow(() -> UnfitException.here(
+                        "the bean " + address.bean() + " has no annotated method " + address.type() + "."
+                                + address.method() + "(" + String.join(", ", address.parameters()) + ")",
+                        address.route(),
+                        null));
         // A policy that is no longer durable still finishes its calls, but only if that is safe.
         if (!method.annotated().isVoid() || method.configured().site().policy().idempotent() != Idempotent.TRUE) {
-            throw new UnfitException("its method is no longer void and idempotent");
+            throw UnfitException.here("its method is no longer void and idempotent", address.route(), null);
         }
-        @Nullable Object[] arguments = codecs.of(method).read(call.arguments());
+        @Nullable Object[] arguments;
+        try {
+            arguments = codecs.of(method).read(call.arguments());
+        } catch (UnfitException misfit) {
+            // The method's other calls may still fit, so this one gets a route of its own.
+            throw UnfitException.here(
+                    String.valueOf(misfit.getMessage()), address.route() + "-misfit", misfit.getCause());
+        }
         Operation<@Nullable Object, Throwable> attempt =
                 () -> bean.receiver().invoke(method.annotated().method(), arguments);
         return new Resolved(method, attempt);
     }
 
-    private Known bean(String name) {
+    private Known bean(Address address) {
+        String name = address.bean();
         if (BeanFactoryUtils.isFactoryDereference(name) || !beans.containsBean(name)) {
-            throw new UnfitException("there is no bean " + name);
+            throw UnfitException.here("there is no bean " + name, address.route(), null);
         }
         Object bean = beans.getBean(name);
         Known known = singletons.get(name);

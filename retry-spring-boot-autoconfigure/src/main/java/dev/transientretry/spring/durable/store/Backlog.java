@@ -53,7 +53,7 @@ public final class Backlog {
 
         /** Holds a place for a call until its transaction ends; false if the backlog is full. */
         public synchronized boolean reserve(int limit) {
-            boolean room = stored() + reserved < limit;
+            boolean room = stored() + dead() + reserved < limit;
             reserved += room ? 1 : 0;
             return room;
         }

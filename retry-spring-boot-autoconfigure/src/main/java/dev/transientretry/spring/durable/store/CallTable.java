@@ -1,5 +1,7 @@
 package dev.transientretry.spring.durable.store;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.transientretry.spring.durable.StoredCall;
 import dev.transientretry.spring.durable.StoredCall.State;
 import dev.transientretry.spring.durable.StoredCalls.Counts;
@@ -9,8 +11,6 @@ import java.sql.Connection;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.time.Instant;
-import java.time.OffsetDateTime;
-import java.time.ZoneOffset;
 import java.time.temporal.ChronoUnit;
 import java.util.List;
 import java.util.Map;
@@ -21,6 +21,7 @@ import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.springframework.util.Assert;
+import org.springframework.util.StringUtils;
 
 /**
  * The statements that db-scheduler does not have. A dead letter is a row of the same table that never comes due, so
@@ -31,7 +32,7 @@ public final class CallTable {
     /** The one task name. db-scheduler deletes the rows of names that it does not know. */
     public static final String TASK = "transient-retry";
 
-    private static final OffsetDateTime NEVER = OffsetDateTime.parse("9999-01-01T00:00:00Z");
+    private static final Instant NEVER = Instant.parse("9999-01-01T00:00:00Z");
     private static final String BY_ID = "task_name = '" + TASK + "' and task_instance = ?";
 
     /** A new row. If it has a reason, it is a dead letter from the start. */
@@ -85,20 +86,43 @@ public final class CallTable {
 
     private final Database database;
     private final String name;
-    private final boolean postgres;
+    private final Dialect dialect;
+    private final @Nullable String application;
 
-    CallTable(Database database, String name, boolean postgres) {
+    /** The rows of this application, and those of none. */
+    private final String own;
+
+    CallTable(Database database, String name, Dialect dialect, @Nullable String application) {
         this.database = database;
         this.name = name;
-        this.postgres = postgres;
+        this.dialect = dialect;
+        // It becomes part of SQL.
+        this.application = StringUtils.hasText(application)
+                ? application.replaceAll("[^\\p{L}\\d_. -]", "_").replaceFirst("(.{100}).*", "$1")
+                : null;
+        this.own = this.application == null
+                ? "application is null"
+                : "(application is null or application = '" + this.application + "')";
     }
 
     public Database database() {
         return database;
     }
 
-    public boolean isPostgres() {
-        return postgres;
+    public Dialect dialect() {
+        return dialect;
+    }
+
+    /** SQL that leaves out the rows of other applications. */
+    public String ownRows() {
+        return " and " + own;
+    }
+
+    /** Puts what has been committed on the disk, where a commit does not. */
+    public void flush() {
+        if (dialect == Dialect.H2) {
+            H2.flush(database);
+        }
     }
 
     public void insert(Connection connection, Row row) throws SQLException {
@@ -106,15 +130,17 @@ public final class CallTable {
         Database.update(
                 connection,
                 "insert into " + name + " (task_name, task_instance, task_data, execution_time, picked, version,"
-                        + " policy, stored_at, dead, dead_reason) values (?, ?, ?, ?, false, 1, ?, ?, ?, ?)",
+                        + " policy, stored_at, dead, dead_reason, application, route) values (?, ?, ?, ?, false, 1, ?, ?, ?, ?, ?, ?)",
                 TASK,
                 row.id(),
                 row.call().write(),
-                dead ? NEVER : utc(row.due()),
+                dialect.parameter(dead ? NEVER : row.due()),
                 row.call().policy(),
-                utc(row.storedAt()),
+                dialect.parameter(row.storedAt()),
                 dead,
-                row.deadReason());
+                row.deadReason(),
+                application,
+                row.call().address().route());
     }
 
     public boolean remove(Connection connection, String id) throws SQLException {
@@ -125,11 +151,12 @@ public final class CallTable {
     public boolean removeOldest(Connection connection, String policy) throws SQLException {
         // H2 reads in the order of an index only if the query names all of its columns, and locks nothing.
         String oldest = "select task_instance from " + name + " where dead = false and policy = ? and picked = false"
-                + " order by dead, policy, stored_at, task_instance fetch first ";
-        if (postgres) {
-            return removeIfFree(connection, oldest + "1 rows only", policy);
+                + ownRows() + " order by dead, policy, stored_at, task_instance";
+        if (dialect == Dialect.POSTGRES) {
+            return removeIfFree(connection, oldest + dialect.limit(1), policy);
         }
-        for (String id : Database.query(connection, oldest + "100 rows only", (row, n) -> row.getString(1), policy)) {
+        for (String id :
+                Database.query(connection, oldest + dialect.limit(100), (row, n) -> row.getString(1), policy)) {
             if (removeIfFree(
                     connection, "select task_instance from " + name + " where picked = false and " + BY_ID, id)) {
                 return true;
@@ -149,19 +176,37 @@ public final class CallTable {
         String sql = "update " + name + " set dead = true, dead_reason = ?, task_data = ?, execution_time = ?,"
                 + " picked = false, picked_by = null, last_heartbeat = null, consecutive_failures = 0,"
                 + " version = version + 1 where " + BY_ID + " and version = ?";
-        return database.run(connection -> Database.update(connection, sql, reason, data, NEVER, id, version)) > 0;
+        return database.run(connection ->
+                        Database.update(connection, sql, reason, data, dialect.parameter(NEVER), id, version))
+                > 0;
+    }
+
+    /** Lets go of a picked call, under this route and due at this time. */
+    public void putBack(String id, long version, String route, Instant due) {
+        String sql = "update " + name
+                + " set route = ?, execution_time = ?, picked = false, picked_by = null, last_heartbeat = null, version = version + 1 where "
+                + BY_ID + " and version = ?";
+        database.run(connection -> Database.update(connection, sql, route, dialect.parameter(due), id, version));
+    }
+
+    /** Offers to all applications the calls that their own has not fetched since this time. It may have been renamed, or be gone. */
+    public void disown(Instant dueBefore) {
+        String overdue =
+                " where picked = false and execution_time < ? and application is not null and not (" + own + ")";
+        database.run(connection -> Database.update(
+                connection, "update " + name + " set application = null" + overdue, dialect.parameter(dueBefore)));
     }
 
     int makeDue(Selection which) {
         String sql = "update " + name + " set dead = false, dead_reason = null, execution_time = ?,"
-                + " version = version + 1 where picked = false and " + which.sql();
-        Object[] values =
-                Stream.concat(Stream.of(utc(Instant.now())), which.values()).toArray();
+                + " version = version + 1 where picked = false and " + which.sql() + ownRows();
+        Object[] values = Stream.concat(Stream.of(dialect.parameter(Instant.now())), which.values())
+                .toArray();
         return database.run(connection -> Database.update(connection, sql, values));
     }
 
     int delete(Selection which) {
-        String sql = "delete from " + name + " where picked = false and " + which.sql();
+        String sql = "delete from " + name + " where picked = false and " + which.sql() + ownRows();
         return database.run(
                 connection -> Database.update(connection, sql, which.values().toArray()));
     }
@@ -174,7 +219,7 @@ public final class CallTable {
         Map<String, Counts> counts = new TreeMap<>();
         Database.query(
                 connection,
-                "select dead, policy, count(*) from " + name + " group by dead, policy",
+                "select dead, policy, count(*) from " + name + " where " + own + " group by dead, policy",
                 (row, n) -> counts.merge(
                         row.getString(2),
                         row.getBoolean(1) ? new Counts(0, row.getLong(3)) : new Counts(row.getLong(3), 0),
@@ -183,22 +228,23 @@ public final class CallTable {
     }
 
     List<StoredCall> list(Selection which, @Nullable Cursor after, int limit) {
-        String sql = "select * from " + name + " where " + which.sql()
+        String sql = "select * from " + name + " where " + which.sql() + ownRows()
                 + (after == null ? "" : " and (stored_at, task_instance) > (?, ?)")
-                + " order by stored_at, task_instance fetch first " + limit + " rows only";
+                + " order by stored_at, task_instance" + dialect.limit(limit);
         Object[] values = Stream.concat(
-                        which.values(), after == null ? Stream.empty() : Stream.of(utc(after.storedAt()), after.id()))
+                        which.values(),
+                        after == null ? Stream.empty() : Stream.of(dialect.parameter(after.storedAt()), after.id()))
                 .toArray();
         return database.run(connection -> Database.query(connection, sql, (row, n) -> describe(row), values));
     }
 
     public Optional<byte[]> data(String id) {
-        String sql = "select task_data from " + name + " where " + BY_ID;
+        String sql = "select task_data from " + name + " where " + BY_ID + ownRows();
         return database.run(connection -> Database.query(connection, sql, (row, n) -> row.getBytes(1), id)).stream()
                 .findFirst();
     }
 
-    private static StoredCall describe(ResultSet row) throws SQLException {
+    private StoredCall describe(ResultSet row) throws SQLException {
         String method = "unknown";
         CallRecord.Progress progress;
         try {
@@ -213,16 +259,10 @@ public final class CallTable {
                 row.getString("policy"),
                 method,
                 progress.attempts(),
-                row.getObject("stored_at", OffsetDateTime.class).toInstant(),
-                row.getBoolean("dead")
-                        ? null
-                        : row.getObject("execution_time", OffsetDateTime.class).toInstant(),
+                requireNonNull(dialect.instant(row, "stored_at")),
+                row.getBoolean("dead") ? null : dialect.instant(row, "execution_time"),
                 row.getBoolean("picked"),
                 row.getString("dead_reason"),
                 progress.lastFailure());
-    }
-
-    private static OffsetDateTime utc(Instant instant) {
-        return instant.truncatedTo(ChronoUnit.MICROS).atOffset(ZoneOffset.UTC);
     }
 }

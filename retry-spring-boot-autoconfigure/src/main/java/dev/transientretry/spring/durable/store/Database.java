@@ -2,6 +2,8 @@ package dev.transientretry.spring.durable.store;
 
 import static java.util.Objects.requireNonNull;
 
+import java.io.Closeable;
+import java.io.IOException;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
@@ -13,10 +15,16 @@ import org.springframework.jdbc.UncategorizedSQLException;
 import org.springframework.jdbc.core.ArgumentPreparedStatementSetter;
 import org.springframework.jdbc.core.RowMapper;
 import org.springframework.jdbc.core.RowMapperResultSetExtractor;
+import org.springframework.jdbc.datasource.DelegatingDataSource;
 import org.springframework.jdbc.datasource.TransactionAwareDataSourceProxy;
+import org.springframework.util.ClassUtils;
+import org.springframework.util.function.SingletonSupplier;
 
-/** Runs SQL on connections of its own, which a transaction on the thread neither lends nor sees. */
-public final class Database {
+/**
+ * The one database and schema in which calls are stored: those that the application's DataSource gives a thread with no tenant.
+ * SQL runs on connections of its own, which a transaction on the thread neither lends nor sees.
+ */
+public final class Database implements AutoCloseable {
 
     /** Statements on one connection. */
     @FunctionalInterface
@@ -24,17 +32,61 @@ public final class Database {
         T on(Connection connection) throws SQLException;
     }
 
-    private final DataSource dataSource;
+    /** Where a connection finds a table. A URL's options are left out, since they may hold a password that changes. */
+    private record Location(
+            String url, @Nullable String catalog, @Nullable String schema) {
+
+        static Location of(Connection connection) throws SQLException {
+            return new Location(
+                    String.valueOf(connection.getMetaData().getURL()).split("\\?", 2)[0],
+                    connection.getCatalog(),
+                    connection.getSchema());
+        }
+
+        static Location of(DataSource source) throws SQLException {
+            try (Connection connection = source.getConnection()) {
+                return of(connection);
+            }
+        }
+    }
+
+    private record Home(Location location, DataSource connections) {}
+
+    private final DataSource applications;
+    private final SingletonSupplier<Home> home;
+    private volatile @Nullable Closeable pool;
 
     public Database(DataSource dataSource) {
         // Transaction managers look through this proxy too, and bind their connection to its target.
-        this.dataSource = dataSource instanceof TransactionAwareDataSourceProxy proxy
+        this.applications = dataSource instanceof TransactionAwareDataSourceProxy proxy
                 ? requireNonNull(proxy.getTargetDataSource())
                 : dataSource;
+        this.home = SingletonSupplier.of(() -> {
+            try {
+                return CleanThreads.call(this::findHome);
+            } catch (SQLException failure) {
+                throw unchecked(failure);
+            }
+        });
     }
 
-    public DataSource dataSource() {
-        return dataSource;
+    /** The DataSource that callers have their transactions on. */
+    public DataSource applications() {
+        return applications;
+    }
+
+    /** The store's own connections. */
+    public DataSource connections() {
+        return home.obtain().connections();
+    }
+
+    /** Whether a caller's connection would find the store's table, and not a tenant's. */
+    public boolean isReachedBy(Connection connection) {
+        try {
+            return home.obtain().location().equals(Location.of(connection));
+        } catch (SQLException failure) {
+            throw unchecked(failure);
+        }
     }
 
     /** Runs one statement, which has committed when this returns, whatever the pool's auto-commit setting. */
@@ -47,25 +99,11 @@ public final class Database {
         return run(work, true);
     }
 
-    private <T> T run(Work<T> work, boolean several) {
-        try (Connection connection = dataSource.getConnection()) {
-            boolean autoCommit = connection.getAutoCommit();
-            if (autoCommit && !several) {
-                return work.on(connection);
-            }
-            connection.setAutoCommit(false);
-            try {
-                T result = work.on(connection);
-                connection.commit();
-                return result;
-            } catch (SQLException | RuntimeException failure) {
-                connection.rollback();
-                throw failure;
-            } finally {
-                connection.setAutoCommit(autoCommit);
-            }
-        } catch (SQLException failure) {
-            throw unchecked(failure);
+    @Override
+    public void close() throws IOException {
+        Closeable own = pool;
+        if (own != null) {
+            own.close();
         }
     }
 
@@ -88,5 +126,55 @@ public final class Database {
                 return new RowMapperResultSetExtractor<>(mapper).extractData(rows);
             }
         }
+    }
+
+    private <T> T run(Work<T> work, boolean several) {
+        try (Connection connection = connections().getConnection()) {
+            boolean autoCommit = connection.getAutoCommit();
+            if (autoCommit && !several) {
+                return work.on(connection);
+            }
+            connection.setAutoCommit(false);
+            try {
+                T result = work.on(connection);
+                connection.commit();
+                return result;
+            } catch (SQLException | RuntimeException failure) {
+                connection.rollback();
+                throw failure;
+            } finally {
+                connection.setAutoCommit(autoCommit);
+            }
+        } catch (SQLException failure) {
+            throw unchecked(failure);
+        }
+    }
+
+    private Home findHome() throws SQLException {
+        Location location = Location.of(applications);
+        DataSource own = ClassUtils.isPresent("com.zaxxer.hikari.HikariDataSource", Database.class.getClassLoader())
+                ? OwnPool.like(applications)
+                : null;
+        pool = (Closeable) own;
+        // A wrapper around the pool may choose the schema.
+        if (own != null && location.equals(Location.of(own))) {
+            return new Home(location, own);
+        }
+        try {
+            close();
+        } catch (IOException failure) {
+            throw new SQLException(failure);
+        }
+        return new Home(location, new DelegatingDataSource(applications) {
+            @Override
+            public Connection getConnection() throws SQLException {
+                // A lazy proxy chooses its target only when it is first asked something.
+                return CleanThreads.call(() -> {
+                    Connection connection = applications.getConnection();
+                    connection.getMetaData();
+                    return connection;
+                });
+            }
+        });
     }
 }

@@ -6,8 +6,8 @@ import java.sql.Connection;
 import java.sql.DatabaseMetaData;
 import java.sql.SQLException;
 
-/** Turns off the two habits of H2 that lose calls. */
-public final class H2 {
+/** Works around the two habits of H2 that lose calls. */
+final class H2 {
 
     private H2() {}
 
@@ -17,17 +17,25 @@ public final class H2 {
                 .get(0);
         if (inMemory) {
             StoreLog.LOG.warn("Durable calls are stored in an in-memory database, so they are not durable: a restart"
-                    + " loses them. Use PostgreSQL, or a file, as in jdbc:h2:file:./data/app.");
+                    + " loses them. Use a database server, or a file, as in jdbc:h2:file:./data/app.");
             return;
         }
-        // By default H2 acknowledges a commit up to half a second before it writes it, and a kill in between loses it.
-        database.run(connection -> Database.update(connection, "set write_delay 0"));
+
+        // It takes an admin user, and start-up is the time to say so.
+        flush(database);
         database.run(H2::keepOpenAtExit);
     }
 
-    /** Puts what has been committed on the disk. H2 goes back to its delay whenever it has been without a connection. */
-    public static int flush(Connection connection) throws SQLException {
-        return Database.update(connection, "checkpoint sync");
+    /**
+     * H2 acknowledges a commit up to half a second before it writes it, and a kill in between loses it. It also closes the whole
+     * database if a thread is interrupted while it writes, so the writing is left to one that nobody can interrupt.
+     */
+    static void flush(Database database) {
+        try {
+            CleanThreads.call(() -> database.run(connection -> Database.update(connection, "checkpoint sync")));
+        } catch (SQLException failure) {
+            throw Database.unchecked(failure);
+        }
     }
 
     /**

@@ -17,7 +17,11 @@ import org.springframework.util.StringUtils;
 /** Makes a database ready to hold calls. */
 public final class Schema {
 
-    public static final String SCRIPT = "dev/transientretry/spring/durable/schema.sql";
+    public static final String SCRIPTS = "dev/transientretry/spring/durable/";
+
+    private static final String UPGRADE = "upgrade-1-to-2.sql";
+    private static final String FIRST_COLUMNS = "policy, stored_at, dead, dead_reason";
+    private static final String COLUMNS = FIRST_COLUMNS + ", application, route";
 
     private static final String PLACE = "transient-retry.store";
 
@@ -30,43 +34,51 @@ public final class Schema {
     }
 
     /** The table; null if it cannot be used, which is reported. */
-    public @Nullable CallTable prepare(Mistakes mistakes) {
+    public @Nullable CallTable prepare(@Nullable String application, Mistakes mistakes) {
         try {
             String product = database.run(connection -> connection.getMetaData().getDatabaseProductName());
-            if (!product.equals("PostgreSQL") && !product.equals("H2")) {
+            Dialect dialect = Dialect.of(product);
+            if (dialect == null) {
                 mistakes.add(
                         PLACE,
-                        "calls are stored in PostgreSQL or H2, and the DataSource is " + product,
+                        "calls are stored in PostgreSQL, MySQL, MariaDB or H2, and the DataSource is " + product,
                         "Declare a DataSource for one of them, and name it in transient-retry.store.data-source.");
                 return null;
             }
-            if (product.equals("H2")) {
+            if (dialect == Dialect.H2) {
                 H2.prepare(database);
             }
-            if (!tableExists() && settings.createTables()) {
-                createTable();
+            boolean old = !has(COLUMNS) && has(FIRST_COLUMNS);
+            String script = old ? UPGRADE : dialect.script();
+            if (!has(COLUMNS) && settings.createTables()) {
+                run(script);
             }
-            if (tableExists()) {
-                return new CallTable(database, settings.table(), product.equals("PostgreSQL"));
+            if (has(COLUMNS)) {
+                return new CallTable(database, settings.table(), dialect, application);
             }
             mistakes.add(
                     PLACE,
-                    "the table " + settings.table() + " is missing, cannot be read or lacks columns",
-                    "Create it with " + SCRIPT
+                    "the table " + settings.table()
+                            + (old
+                                    ? " is of version 1, and this release needs version 2"
+                                    : " is missing, cannot be read or lacks columns"),
+                    (old ? "Upgrade" : "Create") + " it with " + SCRIPTS + script
                             + " from the retry-spring-boot-autoconfigure jar, or set create-tables: true.");
         } catch (DataAccessException failure) {
             StoreLog.LOG.debug("The database cannot be prepared", failure);
             mistakes.add(
                     PLACE,
                     "the database cannot be prepared: " + StoreLog.summary(failure),
-                    "Check that it is up, and that its user may create " + settings.table() + " (on H2, is an admin)."
+                    "Check that it is up, and that its user may create and alter " + settings.table()
+                            + " (on H2, is an admin)."
+                            + " If the DataSource routes by tenant and has no default, name another in transient-retry.store.data-source."
                             + " Log dev.transientretry at DEBUG for the cause.");
         }
         return null;
     }
 
-    private boolean tableExists() {
-        String probe = "select policy, stored_at, dead, dead_reason from " + settings.table() + " where 1 = 0";
+    private boolean has(String columns) {
+        String probe = "select " + columns + " from " + settings.table() + " where 1 = 0";
         try {
             database.run(connection -> Database.query(connection, probe, (row, n) -> n));
             return true;
@@ -75,8 +87,9 @@ public final class Schema {
         }
     }
 
-    private void createTable() {
-        EncodedResource script = new EncodedResource(new ByteArrayResource(script().getBytes(UTF_8)), UTF_8);
+    private void run(String file) {
+        EncodedResource script =
+                new EncodedResource(new ByteArrayResource(script(file).getBytes(UTF_8)), UTF_8);
         try {
             database.atomically(connection -> {
                 ScriptUtils.executeSqlScript(connection, script);
@@ -84,20 +97,20 @@ public final class Schema {
             });
         } catch (DataAccessException failure) {
             // Of nodes that start together, all but one fail here, once that one has committed the whole script.
-            if (!tableExists()) {
+            if (!has(COLUMNS)) {
                 throw failure;
             }
         }
     }
 
-    private String script() {
+    private String script(String file) {
         String table = settings.table();
         try {
             // An index lives in its table's schema, and its name takes none.
-            return new ClassPathResource(SCRIPT, Schema.class.getClassLoader())
+            return new ClassPathResource(SCRIPTS + file, Schema.class.getClassLoader())
                     .getContentAsString(UTF_8)
                     .replaceAll(StoreProperties.DEFAULT_TABLE + "(?=_\\w+ on )", StringUtils.unqualify(table))
-                    .replaceAll(StoreProperties.DEFAULT_TABLE + "(?= \\()", table);
+                    .replaceAll(StoreProperties.DEFAULT_TABLE + "(?= \\(| add )", table);
         } catch (IOException unreadable) {
             throw new UncheckedIOException(unreadable);
         }

@@ -23,11 +23,19 @@ public final class Storage {
     private final ConfigurableListableBeanFactory beans;
     private final StoreProperties settings;
     private final Backlog backlog;
+    private final @Nullable String application;
+    private final ShutdownTime shutdownTime;
     private final Lock opening = new ReentrantLock();
     private volatile @Nullable CallTable table;
     private volatile Runnable whenOpened = () -> {};
 
-    public Storage(ConfigurableListableBeanFactory beans, StoreProperties settings, Backlog backlog) {
+    public Storage(
+            ConfigurableListableBeanFactory beans,
+            StoreProperties settings,
+            @Nullable String application,
+            Backlog backlog) {
+        this.application = application;
+        this.shutdownTime = new ShutdownTime(settings.shutdownTimeout());
         this.beans = beans;
         this.settings = settings;
         this.backlog = backlog;
@@ -35,6 +43,10 @@ public final class Storage {
 
     public StoreProperties settings() {
         return settings;
+    }
+
+    public ShutdownTime shutdownTime() {
+        return shutdownTime;
     }
 
     public Backlog backlog() {
@@ -62,7 +74,7 @@ public final class Storage {
         Database database = beans.getBean(DATABASE_BEAN, Database.class);
         opening.lock();
         try {
-            CallTable prepared = table == null ? new Schema(database, settings).prepare(mistakes) : null;
+            CallTable prepared = table == null ? new Schema(database, settings).prepare(application, mistakes) : null;
             if (prepared != null) {
                 backlog.recount(prepared);
                 table = prepared;
@@ -110,7 +122,7 @@ public final class Storage {
             mistakes.add(
                     "transient-retry.store",
                     "a policy is durable, but there is no DataSource to store its calls in",
-                    "Add spring-boot-starter-jdbc and a driver for PostgreSQL or H2, and set spring.datasource.url.");
+                    "Add spring-boot-starter-jdbc and a driver for PostgreSQL, MySQL, MariaDB or H2, and set spring.datasource.url.");
         }
         return null;
     }

@@ -10,7 +10,7 @@ import dev.transientretry.RetryPolicy;
 import dev.transientretry.VoidTask;
 import dev.transientretry.spring.Apps;
 import dev.transientretry.spring.testing.CuttingProxy;
-import dev.transientretry.spring.testing.MariaDbServer;
+import dev.transientretry.spring.testing.MySqlServer;
 import dev.transientretry.spring.testing.WatcherContract;
 import dev.transientretry.test.RetryRecorder;
 import dev.transientretry.test.VirtualTime;
@@ -38,12 +38,12 @@ class MariaDbIT {
     private final RetryRecorder recorder = new RetryRecorder();
     private final Retrier retrier = Retrier.of(
             RetryPolicy.builder().clock(new VirtualTime()).listener(recorder).build());
-    private MariaDbServer server;
+    private MySqlServer server;
     private JdbcTemplate outsider;
 
     @BeforeAll
     void start() throws IOException {
-        server = new MariaDbServer();
+        server = new MySqlServer(MySqlServer.Flavour.MARIADB);
         outsider = new JdbcTemplate(new DriverManagerDataSource("jdbc:mariadb://127.0.0.1:" + server.port() + "/test"));
         outsider.execute("create table entry (id int)");
         outsider.execute("create table account (id int primary key) select 1 as id");

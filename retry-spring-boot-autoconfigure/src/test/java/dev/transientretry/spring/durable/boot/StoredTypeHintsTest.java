@@ -67,6 +67,6 @@ class StoredTypeHintsTest {
                         .onConstructorInvocation(Card.class.getDeclaredConstructor(String.class)))
                 .matches(RuntimeHintsPredicates.reflection().onMethodInvocation(Card.class, "token"))
                 .matches(RuntimeHintsPredicates.reflection().onType(Query.class).negate())
-                .matches(RuntimeHintsPredicates.resource().forResource(Schema.SCRIPT));
+                .matches(RuntimeHintsPredicates.resource().forResource(Schema.SCRIPTS + "schema.sql"));
     }
 }

@@ -7,11 +7,14 @@ import static org.junit.jupiter.params.provider.Arguments.arguments;
 import static org.springframework.core.ResolvableType.forClass;
 import static org.springframework.core.ResolvableType.forClassWithGenerics;
 
+import com.fasterxml.jackson.annotation.JsonCreator;
 import com.fasterxml.jackson.annotation.JsonFormat;
 import com.fasterxml.jackson.annotation.JsonIgnore;
+import com.fasterxml.jackson.annotation.JsonIgnoreProperties;
 import com.fasterxml.jackson.annotation.JsonInclude;
 import com.fasterxml.jackson.annotation.JsonProperty;
 import com.fasterxml.jackson.annotation.JsonTypeInfo;
+import com.fasterxml.jackson.annotation.JsonValue;
 import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.net.URI;
@@ -24,8 +27,10 @@ import java.time.ZonedDateTime;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
+import java.util.Comparator;
 import java.util.Date;
 import java.util.EnumSet;
+import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Locale;
@@ -34,14 +39,20 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.SortedSet;
+import java.util.TreeMap;
+import java.util.TreeSet;
 import java.util.UUID;
 import java.util.function.Supplier;
+import java.util.regex.Pattern;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.Arguments;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.MethodSource;
 import org.springframework.core.ResolvableType;
+import org.springframework.util.LinkedCaseInsensitiveMap;
 import tools.jackson.databind.DeserializationContext;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.annotation.JsonDeserialize;
@@ -338,5 +349,100 @@ class ArgumentFormatTest {
         CallRecord back = CallRecord.read(call.write());
         assertThat(back).isEqualTo(call);
         return codec.read(back.arguments());
+    }
+
+    static class Transfer {
+        int cents = 500;
+
+        int amount() {
+            return cents;
+        }
+    }
+
+    static final class Refund extends Transfer {
+        @Override
+        int amount() {
+            return -cents;
+        }
+    }
+
+    @JsonIgnoreProperties(ignoreUnknown = true)
+    static class Lenient {
+        int kept;
+    }
+
+    static final class Richer extends Lenient {
+        int lost = 1;
+    }
+
+    record Pan(String digits) {
+        @JsonCreator(mode = JsonCreator.Mode.DELEGATING)
+        Pan {}
+
+        @JsonValue
+        String masked() {
+            return "****" + digits.substring(digits.length() - 2);
+        }
+    }
+
+    record Batch(List<Transfer> transfers) {}
+
+    static Stream<Arguments> changedOnTheWay() {
+        Map<String, String> headers = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
+        headers.put("Secret", "secret");
+        Map<String, String> springs = new LinkedCaseInsensitiveMap<>();
+        ResolvableType map = ResolvableType.forClassWithGenerics(Map.class, String.class, String.class);
+        SortedSet<Integer> descending = new TreeSet<>(Comparator.reverseOrder());
+        return Stream.of(
+                arguments(forClass(Transfer.class), new Refund(), "Refund would come back as a"),
+                arguments(
+                        forClass(Batch.class), new Batch(List.of(new Transfer(), new Refund())), "in Batch.transfers"),
+                arguments(forClass(Lenient.class), new Richer(), "Richer"),
+                arguments(forClass(Pan.class), new Pan("secret"), "in Pan.digits"),
+                arguments(map, headers, "its own way to compare"),
+                arguments(map, Collections.unmodifiableMap(headers), "its own way to compare"),
+                arguments(map, springs, "LinkedCaseInsensitiveMap"),
+                arguments(
+                        ResolvableType.forClassWithGenerics(SortedSet.class, Integer.class),
+                        descending,
+                        "its own way to compare"),
+                arguments(
+                        forClass(Pattern.class), Pattern.compile("secret", Pattern.CASE_INSENSITIVE), "lose its flags"),
+                arguments(forClass(java.util.Date.class), new java.sql.Timestamp(1), "Timestamp would come back"));
+    }
+
+    @ParameterizedTest
+    @MethodSource("changedOnTheWay")
+    void aValueThatWouldNotComeBackExactlyIsRefused(ResolvableType type, Object value, String why) {
+        assertThatThrownBy(() -> format.codec(List.of(type)).write(new Object[] {value}))
+                .isInstanceOf(UnfitException.class)
+                .hasMessageContaining(why)
+                .hasMessageNotContaining("secret");
+    }
+
+    @Test
+    void whatChangesOnlyInFormIsStored() {
+        Set<String> names = new HashSet<>(4096);
+        IntStream.range(0, 200).forEach(i -> names.add("name " + i));
+        ArgumentCodec codec = format.codec(
+                List.of(ResolvableType.forClassWithGenerics(HashSet.class, String.class), forClass(Pattern.class)));
+
+        assertThat(codec.read(codec.write(new Object[] {names, Pattern.compile("(?i)tea")}))[0])
+                .isEqualTo(names);
+    }
+
+    record Painted(Colour colour, Map<String, Integer> litres, Payment payment) {}
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+{"shade": "secret"} | Painted has no field shade
+{"colour": "BLUE"} | Colour has no constant BLUE
+{"payment": {"@type": "Cheque"}} | Payment has no subtype Cheque
+{"litres": {"secret": "secret"}} | Painted.litres does not take what was stored
+""")
+    void aChangedClassIsNamedWithItsFieldOrConstant(String stored, String why) {
+        assertThatThrownBy(() -> format.codec(List.of(forClass(Painted.class))).read("[" + stored + "]"))
+                .hasMessageContaining(why)
+                .hasMessageNotContaining("secret");
     }
 }

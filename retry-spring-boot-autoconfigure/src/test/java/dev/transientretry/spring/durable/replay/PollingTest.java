@@ -35,7 +35,7 @@ class PollingTest {
         Database database = new Database(new DriverManagerDataSource("jdbc:h2:mem:polling;DB_CLOSE_DELAY=-1"));
         StoreProperties settings =
                 Settings.read(new StandardEnvironment()).global().store();
-        CallTable table = new Schema(database, settings).prepare(new Mistakes());
+        CallTable table = new Schema(database, settings).prepare(null, new Mistakes());
         CallRecord call = new CallRecord(
                 "it's",
                 new CallRecord.Address("", "", "", List.of()),
@@ -51,15 +51,16 @@ class PollingTest {
         CountDownLatch released = new CountDownLatch(1);
         AtomicInteger polls = new AtomicInteger();
         ThreadPoolExecutor thread = new ThreadPoolExecutor(1, 1, 0, TimeUnit.SECONDS, new LinkedBlockingQueue<>());
-        Scheduler scheduler = Polling.forSome(
+        Scheduler scheduler = Polling.on(
                         Scheduler.create(
-                                database.dataSource(),
+                                database.connections(),
                                 Tasks.oneTime(CallTable.TASK)
                                         .execute((instance, context) -> ShutdownTest.hang(released))),
                         thread,
+                        table.dialect(),
                         () -> {
                             polls.incrementAndGet();
-                            return List.of("it's");
+                            return Polling.ofPolicies(List.of("it's"));
                         })
                 .tableName(settings.table())
                 .schedulerName(new SchedulerName.Fixed("test"))
