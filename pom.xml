@@ -24,6 +24,7 @@
     <module>samples/storefront</module>
     <module>samples/weaving</module>
     <module>samples/benchmarks</module>
+    <module>samples/migration</module>
   </modules>
 
   <properties>
@@ -37,6 +38,7 @@
     <archunit.version>1.5.1</archunit.version>
     <db-scheduler.version>16.7.1</db-scheduler.version>
     <jqwik.version>1.9.3</jqwik.version>
+    <aws.version>2.59.7</aws.version>
     <resilience4j.version>2.4.0</resilience4j.version>
     <!-- The last Error Prone that runs on JDK 17. -->
     <error-prone.version>2.42.0</error-prone.version>

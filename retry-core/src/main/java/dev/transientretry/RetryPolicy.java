@@ -199,6 +199,16 @@ public final class RetryPolicy {
         return settings.retryOn;
     }
 
+    /** If not empty, the only failures that are retried. */
+    public List<Class<? extends Throwable>> retryOnlyOn() {
+        return settings.retryOnlyOn;
+    }
+
+    /** The failures that a fallback answers even when they are permanent or aborted. */
+    public List<Class<? extends Throwable>> fallbackOn() {
+        return settings.fallbackOn;
+    }
+
     /** The failures that are never retried. */
     public List<Class<? extends Throwable>> abortOn() {
         return settings.abortOn;
@@ -223,7 +233,7 @@ public final class RetryPolicy {
     public static final class Builder implements Cloneable {
 
         private @Nullable Integer maxAttempts;
-        private Set<Integer> retryOnStatus = Set.of(408, 425, 429, 500, 502, 503, 504, 520, 521, 522, 523, 524);
+        private Set<Integer> retryOnStatus = Set.of(408, 425, 429, 500, 502, 503, 504, 520, 521, 522, 523, 524, 529);
         private Set<Integer> refusedStatus = Set.of(425, 429);
         private String name = "default";
         private @Nullable Duration timeout;
@@ -250,6 +260,8 @@ public final class RetryPolicy {
         private RetryClock clock = RetryClock.SYSTEM;
         private RandomGenerator random = () -> ThreadLocalRandom.current().nextLong();
         private List<Class<? extends Throwable>> retryOn = List.of();
+        private List<Class<? extends Throwable>> retryOnlyOn = List.of();
+        private List<Class<? extends Throwable>> fallbackOn = List.of();
         private List<Class<? extends Throwable>> abortOn = List.of();
         private List<String> retryOnMessage = List.of();
         private List<FaultClassifier> classifiers = List.of();
@@ -284,6 +296,24 @@ public final class RetryPolicy {
             return this;
         }
 
+        /** Retries these types, anywhere in the cause chain, and no other failure or status. Repeat safety still holds. A later call replaces the list. */
+        @SafeVarargs
+        public final Builder retryOnlyOn(Class<? extends Throwable>... types) {
+            return retryOnlyOn(List.of(types));
+        }
+
+        /** As {@link #retryOnlyOn(Class...)}. */
+        public Builder retryOnlyOn(List<Class<? extends Throwable>> types) {
+            this.retryOnlyOn = List.copyOf(types);
+            return this;
+        }
+
+        /** Has an annotated method's fallback also answer these types when they are permanent or aborted. A later call replaces the list. */
+        public Builder fallbackOn(List<Class<? extends Throwable>> types) {
+            this.fallbackOn = List.copyOf(types);
+            return this;
+        }
+
         /** Never retries these types, wherever they stand in the cause chain. A later call replaces the list. */
         @SafeVarargs
         public final Builder abortOn(Class<? extends Throwable>... types) {
@@ -304,7 +334,7 @@ public final class RetryPolicy {
             return this;
         }
 
-        /** Replaces the HTTP statuses that are retried; each is 300 to 599. Default: 408, 425, 429, 500, 502 to 504, 520 to 524. */
+        /** Replaces the HTTP statuses that are retried; each is 300 to 599. Default: 408, 425, 429, 500, 502 to 504, 520 to 524, 529. */
         public Builder retryOnStatus(int... statuses) {
             this.retryOnStatus = statuses("retry-on-status", statuses);
             return this;

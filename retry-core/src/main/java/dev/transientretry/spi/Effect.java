@@ -7,10 +7,12 @@ import dev.transientretry.RetryContext;
 import dev.transientretry.internal.scope.AttemptScope;
 import dev.transientretry.internal.scope.CurrentAttempt;
 import dev.transientretry.internal.scope.EffectLog;
+import dev.transientretry.internal.scope.FailureNotes;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.CancellationException;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -145,6 +147,11 @@ public final class Effect {
         if (attempt != null) {
             attempt.explained(failureOrResponse);
         }
+    }
+
+    /** As {@link #explains}, for a failure that the client has yet to make: any whose cause chain has a link that passes the test. */
+    public void explainsAny(Predicate<Throwable> link) {
+        explains(new FailureNotes.Matching(link));
     }
 
     synchronized void failed(Throwable failure, Fault fault) {

@@ -33,6 +33,16 @@ public interface FaultReader {
         return false;
     }
 
+    /** The kind of a link that has an {@link #exchange}, if the library knows better than its status, as of throttling by a 400. */
+    default Fault.@Nullable Kind overrule(Throwable link) {
+        return null;
+    }
+
+    /** Whether the client had already tried more than once. That counts as an inner retry that gave up. */
+    default boolean wasRetried(Throwable link) {
+        return false;
+    }
+
     /** The body of a response, so that it can be closed when the response is discarded. */
     default @Nullable Object body(Object response) {
         return null;

@@ -14,7 +14,7 @@ public interface Watcher {
     @Nullable
     Object watch(Object bean);
 
-    /** Whether this object is a client that the watcher has fitted, or one that is derived from such a client. */
+    /** Whether this object is a client that the watcher has fitted, or one that is derived from such a client. Given a class, whether all its instances are. */
     default boolean watches(Object client) {
         return false;
     }

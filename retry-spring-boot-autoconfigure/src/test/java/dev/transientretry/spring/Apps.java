@@ -7,6 +7,9 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.net.ConnectException;
 import java.nio.charset.StandardCharsets;
+import java.util.stream.Collectors;
+import org.springframework.boot.autoconfigure.AutoConfiguration;
+import org.springframework.boot.context.annotation.ImportCandidates;
 import org.springframework.boot.env.YamlPropertySourceLoader;
 import org.springframework.boot.test.context.runner.ApplicationContextRunner;
 import org.springframework.context.ApplicationContextInitializer;
@@ -45,6 +48,13 @@ public final class Apps {
                 throw new UncheckedIOException(impossible);
             }
         };
+    }
+
+    /** The auto-configurations that would look for a broker or a store, as a value for {@code spring.autoconfigure.exclude}. */
+    public static String ofOtherServers() {
+        return ImportCandidates.load(AutoConfiguration.class, null).getCandidates().stream()
+                .filter(name -> name.matches(".*\\.(kafka|rabbitmq|artemis|jms|redis|mongodb|mail|grpc)\\..*"))
+                .collect(Collectors.joining(","));
     }
 
     public static RuntimeException refused() {

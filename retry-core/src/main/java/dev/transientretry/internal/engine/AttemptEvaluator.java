@@ -82,6 +82,7 @@ final class AttemptEvaluator {
         }
         EffectLog log = call.scope().logIfAny();
         boolean innerGaveUp = Classifier.OPEN.equals(attempt.fault())
+                || (found != null && found.tellsOfRetries())
                 || (log != null
                         && found != null
                         && log.failures().anyGivenUp(inner -> isSame(inner, attempt, found.chain())));

@@ -27,8 +27,10 @@ final class CallFinisher {
         boolean stored = proposed.isStored()
                 || (proposed.mayStore(call) && call.operation().store(call));
         Decision decision = stored ? Decision.STORED : proposed;
-        Task<?, ?> fallback = decision.gaveUp() && wanted
-                ? call.operation().fallback(last.failure() != null ? last.failure() : Results.failureIn(last.result()))
+        Throwable failure = last.failure() instanceof StopRetryException stop ? stop.getCause() : last.failure();
+        Throwable answered = failure != null ? failure : Results.failureIn(last.result());
+        Task<?, ?> fallback = wanted && decision.getsFallback(call, answered)
+                ? call.operation().fallback(answered)
                 : null;
         if (decision.succeededAtOnce()) {
             call.plan.succeededAtOnce(call.time.start(), call.scope());
@@ -43,7 +45,6 @@ final class CallFinisher {
             Results.discard(last.result());
             return new Reply(null, null, fallback);
         }
-        Throwable failure = last.failure() instanceof StopRetryException stop ? stop.getCause() : last.failure();
         return new Reply(
                 last.result(),
                 decision.gaveUp() && call.policy().wrapOnGiveUp() ? wrap(call, decision) : failure,

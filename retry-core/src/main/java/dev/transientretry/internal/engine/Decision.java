@@ -138,7 +138,9 @@ public record Decision(@Nullable Outcome outcome, long waitNanos, boolean counts
         } else if (fault.isTransient()) {
             return Circuit.Health.DOWN;
         }
-        return fault.status() != 0 || fault.origin() == Origin.DATABASE ? Circuit.Health.UP : Circuit.Health.UNKNOWN;
+        return fault.status() != 0 || fault.origin() == Origin.RESPONSE || fault.origin() == Origin.DATABASE
+                ? Circuit.Health.UP
+                : Circuit.Health.UNKNOWN;
     }
 
     /** A late timer or a busy executor can overshoot the timeout that {@link #after} respected, and the breaker can open meanwhile. */
@@ -213,6 +215,15 @@ public record Decision(@Nullable Outcome outcome, long waitNanos, boolean counts
     /** A call that gave up gets its fallback, or else is wrapped if its policy says so. */
     boolean gaveUp() {
         return outcome != null && outcome.isGiveUp();
+    }
+
+    /** A policy can have the fallback answer other failures too. One of the user's rules that threw is never hidden. */
+    @SuppressWarnings("ReferenceEquality") // It equals any other abort.
+    boolean getsFallback(Call call, @Nullable Throwable failure) {
+        return gaveUp()
+                || ((outcome == Outcome.PERMANENT || (outcome == Outcome.ABORTED && this != RULE_THREW))
+                        && failure != null
+                        && Causes.anyIs(Causes.of(failure), call.policy().fallbackOn()));
     }
 
     /** A durable call is stored when it gives up, and when a shutdown ends it. */

@@ -72,7 +72,9 @@ final class UnwatchedOperations {
     @SuppressWarnings("ReferenceEquality") // An equal response may be that of another request.
     private static boolean is(Object seen, Classification found, Object source) {
         Object explained = seen instanceof FailureNotes.Repeatable declared ? declared.failureOrResponse() : seen;
-        return explained == source || Causes.contains(found.chain(), explained);
+        return explained instanceof FailureNotes.Matching matching
+                ? found.chain().stream().anyMatch(matching.link())
+                : explained == source || Causes.contains(found.chain(), explained);
     }
 
     private static boolean isUnknown(Call call, Classification found, Object source, AttemptResult result) {

@@ -45,7 +45,7 @@ public final class BuiltInFaults {
             }
             if (found == null || found.isTransient()) {
                 Fault fault = statuses.of(exchange);
-                fault = fault != null ? fault : type.fault(link);
+                fault = fault != null ? type.overruled(link, fault) : type.fault(link);
                 found = fault != null && (found == null || !fault.isTransient()) ? fault : found;
             }
             TypeRule rule = type.rule();

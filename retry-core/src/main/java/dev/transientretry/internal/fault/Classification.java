@@ -2,9 +2,11 @@ package dev.transientretry.internal.fault;
 
 import dev.transientretry.AttemptTimeoutException;
 import dev.transientretry.Fault;
+import dev.transientretry.spi.FaultReader;
 import dev.transientretry.spi.HttpExchange;
 import java.util.List;
 import java.util.concurrent.TimeoutException;
+import java.util.function.BiPredicate;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -18,9 +20,23 @@ public record Classification(Fault fault, @Nullable HttpExchange exchange, List<
 
     /** Whether the failure itself says that its operation is safe to repeat. */
     public boolean tellsOfHarmlessOperation() {
-        return chain.stream()
-                .anyMatch(link ->
-                        KnownType.of(link.getClass()).readers().stream().anyMatch(reader -> reader.isHarmless(link)));
+        return anyReaderSays(FaultReader::isHarmless);
+    }
+
+    /** Whether the failure says that its client had tried more than once. */
+    public boolean tellsOfRetries() {
+        return anyReaderSays(FaultReader::wasRetried);
+    }
+
+    private boolean anyReaderSays(BiPredicate<FaultReader, Throwable> question) {
+        for (Throwable link : chain) {
+            for (FaultReader reader : KnownType.of(link.getClass()).readers()) {
+                if (question.test(reader, link)) {
+                    return true;
+                }
+            }
+        }
+        return false;
     }
 
     /** Whether the attempt ended because someone had stopped waiting for it. */

@@ -30,7 +30,12 @@ public final class Classifier {
     public Classifier(RetryPolicy policy) {
         this.policy = policy;
         this.statuses = new StatusFaults(policy);
-        this.hasOwnRules = !Stream.of(policy.abortOn(), policy.classifiers(), policy.retryOn(), policy.retryOnMessage())
+        this.hasOwnRules = !Stream.of(
+                        policy.abortOn(),
+                        policy.classifiers(),
+                        policy.retryOn(),
+                        policy.retryOnlyOn(),
+                        policy.retryOnMessage())
                 .allMatch(List::isEmpty);
     }
 
@@ -40,7 +45,10 @@ public final class Classifier {
         Origin origin = builtIn.fault().origin();
         return !hasOwnRules || origin == Origin.CANCELLATION || origin == Origin.ABORT
                 ? builtIn
-                : new Classification(overrule(builtIn.chain(), builtIn.fault()), builtIn.exchange(), builtIn.chain());
+                : new Classification(
+                        unlessLeftOut(overrule(builtIn.chain(), builtIn.fault()), builtIn.chain()),
+                        builtIn.exchange(),
+                        builtIn.chain());
     }
 
     /** Classifies a result; null if it is a success. It throws only what the policy's condition throws. */
@@ -49,6 +57,7 @@ public final class Classifier {
         Throwable held = Results.failureIn(result);
         Classification ofHeld = held == null ? null : classify(held);
         Fault fault = ofHeld != null ? ofHeld.fault() : statuses.of(exchange);
+        fault = fault == null || ofHeld != null ? fault : unlessLeftOut(fault, List.of());
         Predicate<@Nullable Object> rejects = policy.retryOnResult();
         if ((fault == null || !fault.isTransient()) && rejects != null && rejects.test(result)) {
             fault = REJECTED;
@@ -62,7 +71,9 @@ public final class Classifier {
 
     /** Whether the policy names the failure as one to retry, by its type or its message. */
     public boolean names(List<Throwable> chain) {
-        return Causes.anyIs(chain, policy.retryOn()) || mentions(chain);
+        return policy.retryOnlyOn().isEmpty()
+                ? Causes.anyIs(chain, policy.retryOn()) || mentions(chain)
+                : Causes.anyIs(chain, policy.retryOnlyOn());
     }
 
     /** Whether this HTTP status proves that a request did not run. */
@@ -85,6 +96,20 @@ public final class Classifier {
         }
         boolean listed = !builtIn.isTransient() && names(chain);
         return listed ? withFactsOf(builtIn, Fault.maybeExecuted()) : builtIn;
+    }
+
+    /** A policy that lists the only failures to retry has the last word on all others. */
+    private Fault unlessLeftOut(Fault fault, List<Throwable> chain) {
+        boolean kept = policy.retryOnlyOn().isEmpty() || names(chain);
+        // The hint for a failure that nothing knows would name a remedy that does not apply.
+        return kept
+                ? fault
+                : new Fault(
+                        Kind.PERMANENT,
+                        fault.origin() == Origin.UNRECOGNISED ? Origin.OTHER : fault.origin(),
+                        fault.status(),
+                        null,
+                        fault.effect());
     }
 
     /** A user's rule decides the kind. It does not make us forget the status, the wait or a database behind it. */

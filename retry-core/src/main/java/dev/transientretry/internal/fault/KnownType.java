@@ -53,6 +53,17 @@ record KnownType(TypeRule rule, List<FaultReader> readers, boolean mayHoldFailur
         return exchange;
     }
 
+    /** What the link's status means, as far as its library agrees. */
+    Fault overruled(Throwable link, Fault byStatus) {
+        for (int i = 0; i < readers.size(); i++) {
+            Fault.Kind kind = readers.get(i).overrule(link);
+            if (kind != null) {
+                return new Fault(kind, byStatus.origin(), byStatus.status(), byStatus.retryAfter(), null);
+            }
+        }
+        return byStatus;
+    }
+
     /** A library's reader is asked before the core's rule. */
     @Nullable
     Fault fault(Throwable link) {

@@ -26,6 +26,8 @@ final class SqlFaults {
 
     private static final Pattern ORACLE = Pattern.compile("\\bora-\\d{5}");
 
+    private static final Pattern POOLER_REFUSES = Pattern.compile("authentication failed|no such (user|database)");
+
     private SqlFaults() {}
 
     /**
@@ -35,7 +37,14 @@ final class SqlFaults {
      */
     static @Nullable Fault of(Throwable failure, @Nullable String state, int vendorCode) {
         String message = Causes.lowerCaseMessage(failure);
-        Fault fault = ofVendor(state == null ? "" : state, vendorCode, message);
+        // The AWS wrapper reports a failover that failed with the state of a connection that was never made.
+        if (failure.getClass().getSimpleName().equals("FailoverFailedSQLException")) {
+            return LOST;
+        }
+        // With xopenStates, SQL Server's states say even less than its own do.
+        Fault fault = failure.getClass().getName().startsWith("com.microsoft.sqlserver.")
+                ? ofSqlServer(vendorCode)
+                : ofVendor(state == null ? "" : state, vendorCode, message);
         if (fault == null && state != null && !state.isEmpty()) {
             fault = ofState(state);
         }
@@ -70,7 +79,7 @@ final class SqlFaults {
 
     private static Fault ofState(String state) {
         return switch (state) {
-            case "40000", "40001", "40P01", "55P03", "57014", "90131" -> ROLLED_BACK;
+            case "25006", "40000", "40001", "40P01", "55P03", "57014", "90131" -> ROLLED_BACK;
             case "08001", "53300", "57P03" -> NOT_CONNECTED;
             case "08004" -> PERMANENT;
             case "40003", "57P01", "57P02", "57P05", "25P03", "25P04", "90067", "90098", "90121" -> LOST;
@@ -89,9 +98,13 @@ final class SqlFaults {
             return ofSqlServer(code);
         }
         return switch (state + "/" + code) {
+            case "08P01/0" -> POOLER_REFUSES.matcher(message).find() ? PERMANENT : null; // PgBouncer
             case "HYT00/50200" -> ROLLED_BACK; // H2
-            case "HY000/1205", "HY000/3024", "HY000/3572" -> ROLLED_BACK; // MySQL, as are those below
-            case "08004/1040", "42000/1203" -> NOT_CONNECTED;
+            case "HY000/1020", "HY000/1205", "HY000/1836", "HY000/3024", "HY000/3572" ->
+                ROLLED_BACK; // MySQL, as are those below
+            case "HY000/1290" -> message.contains("read-only") || message.contains("read_only") ? ROLLED_BACK : null;
+            case "25006/1792" -> PERMANENT; // The transaction is read-only, and not the server.
+            case "08004/1040", "HY000/1040", "42000/1203", "42000/1226" -> NOT_CONNECTED;
             case "HY000/4031" -> LOST;
             default -> null;
         };
@@ -99,9 +112,9 @@ final class SqlFaults {
 
     private static @Nullable Fault ofOracle(int code) {
         return switch (code) {
-            case 54, 60, 1013, 2049, 8177, 30006 -> ROLLED_BACK;
+            case 54, 60, 1013, 2049, 8177, 25402, 30006 -> ROLLED_BACK;
             case 18, 20, 1033, 1034, 1090, 12170, 12514, 12516, 12519, 12520, 12528, 12541 -> NOT_CONNECTED;
-            case 28, 1089, 3113, 3114, 3135, 17002, 17008, 17410 -> LOST;
+            case 28, 1089, 1092, 3113, 3114, 3135, 12537, 12571, 16456, 17002, 17008, 17410, 25401, 25408 -> LOST;
             default -> null;
         };
     }
@@ -109,8 +122,10 @@ final class SqlFaults {
     private static @Nullable Fault ofSqlServer(int code) {
         return switch (code) {
             case 1205, 1222, 3960, 41301, 41302, 41305, 41325 -> ROLLED_BACK;
-            case 4060, 4221, 10928, 10929, 40501, 40613, 49918, 49919, 49920 -> NOT_CONNECTED;
-            case 40143, 40197, 40540 -> LOST;
+            case 4060, 4221, 10928, 10929, 40501, 40613, 42108, 42109, 49918, 49919, 49920 -> NOT_CONNECTED;
+            // A failed login, to which xopenStates gives the state of a connection that was never made.
+            case 18456 -> PERMANENT;
+            case 64, 233, 10053, 10054, 40020, 40143, 40166, 40197, 40540 -> LOST;
             default -> null;
         };
     }

@@ -15,6 +15,9 @@ public final class FailureNotes {
     /** A failure or response of work that the application has declared repeatable. */
     public record Repeatable(Object failureOrResponse) {}
 
+    /** Any failure with a link that passes the test. */
+    public record Matching(Predicate<Throwable> link) {}
+
     private static final int MOST_HOSTS = 8;
 
     private final Deque<Object> explained = new ArrayDeque<>(2);

@@ -61,6 +61,17 @@ class SqlFaultsTest {
             ORA-03113 end of file              | 08006 | 3113  | lost
             ORA-01017 bad password             | 72000 | 1017  | permanent
             ORA-00001 unique constraint        | 23000 | 1     | permanent
+            PostgreSQL is a standby            | 25006 | 0     | rolled back
+            password authentication failed     | 08P01 | 0     | permanent
+            PgBouncer query_wait_timeout       | 08P01 | 0     | lost
+            MySQL runs with --read-only        | HY000 | 1290  | rolled back
+            MySQL runs with --secure-file-priv | HY000 | 1290  | permanent
+            MySQL read-only transaction        | 25006 | 1792  | permanent
+            MariaDB record has changed         | HY000 | 1020  | rolled back
+            MariaDB too many connections       | HY000 | 1040  | not connected
+            MariaDB user has used up its limit | 42000 | 1226  | not connected
+            ORA-25402 must roll back           | 99999 | 25402 | rolled back
+            ORA-25408 cannot safely replay     | 99999 | 25408 | lost
             Another vendor has Oracle's code   | 42000 | 60    | permanent
             Connection is closed               |       | 0     | lost
             Timeout: Pool empty                |       | 0     | not connected

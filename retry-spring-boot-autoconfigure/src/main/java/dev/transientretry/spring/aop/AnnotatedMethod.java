@@ -131,6 +131,21 @@ public record AnnotatedMethod(Method method, Class<?> owner, TransientRetry anno
                 annotation.idempotent() == Idempotent.AUTO
                         ? ""
                         : annotation.idempotent().name().toLowerCase(Locale.ROOT)));
+        keys.putAll(Map.of(
+                "retry-only-on",
+                names(annotation.retryOnlyOn()),
+                "fallback-on",
+                names(annotation.fallbackOn()),
+                "backoff.delay",
+                annotation.delay(),
+                "backoff.max-delay",
+                annotation.maxDelay(),
+                "timeout",
+                annotation.timeout()));
+        if (!Double.isNaN(annotation.multiplier())) {
+            keys.putAll(Map.of(
+                    "backoff.multiplier", String.valueOf(annotation.multiplier()), "backoff.type", "exponential"));
+        }
         keys.values().removeIf(String::isEmpty);
         return new Policies.Overrides("@TransientRetry on " + place(), keys);
     }

@@ -23,20 +23,46 @@ final class Fallbacks {
 
     static final Fallbacks NONE = new Fallbacks(List.of());
 
+    /** Where an overload takes the failure, in the order of preference. */
+    enum Form {
+        NO_FAILURE,
+        FAILURE_LAST,
+        FAILURE_FIRST,
+        FAILURE_ALONE
+    }
+
     /**
      * One overload.
      *
      * @param takes the failures that it takes; null if it takes none, and so serves any
      * @param transactional whether the method itself says so. Its class's word would make it need the database that may have just failed
      */
-    record Overload(Method method, @Nullable Class<?> takes, boolean transactional) {
+    record Overload(Method method, Form form, @Nullable Class<?> takes, boolean transactional) {
+
+        /** The types in which it takes the call's arguments; empty if it takes none of them. */
+        private List<Class<?>> argumentTypes() {
+            List<Class<?>> types = new ArrayList<>(List.of(method.getParameterTypes()));
+            if (form != Form.NO_FAILURE) {
+                types.remove(failureAt(types.size() - 1));
+            }
+            return form == Form.FAILURE_ALONE ? List.of() : types;
+        }
+
+        /** Its place among so many other arguments, of which a suspend function's continuation stays the last. */
+        private int failureAt(int others) {
+            return form != Form.FAILURE_LAST ? 0 : others - (KotlinDetector.isSuspendingFunction(method) ? 1 : 0);
+        }
 
         /** Runs it on the bean itself, so that its value is not cached and it is not retried. Only its own transaction applies. */
         @Nullable
         Object invoke(MethodCall call, @Nullable Throwable failure) throws Throwable {
             List<@Nullable Object> all = new ArrayList<>(Arrays.asList(call.arguments()));
-            if (takes != null) {
-                all.add(all.size() - (KotlinDetector.isSuspendingFunction(method) ? 1 : 0), failure);
+            if (form == Form.FAILURE_ALONE) {
+                all.subList(0, all.size() - (KotlinDetector.isSuspendingFunction(method) ? 1 : 0))
+                        .clear();
+            }
+            if (form != Form.NO_FAILURE) {
+                all.add(failureAt(all.size()), failure);
             }
             // A class proxy has no state of its own, and a private method called on it would see empty fields.
             Object bean = call.target();
@@ -77,6 +103,8 @@ final class Fallbacks {
             Overload overload = matchParameters(retried, candidate);
             if (overload != null && returnsWhatIsNeeded(retried, candidate)) {
                 overloads.add(overload);
+            } else if (servesAnother(candidate, retried, inSameClass)) {
+                continue;
             } else if (overload != null) {
                 mistakes.add(
                         retried.place(),
@@ -84,7 +112,7 @@ final class Fallbacks {
                                 + ResolvableType.forMethodReturnType(candidate, retried.owner()),
                         accepted(retried));
                 return NONE;
-            } else if (!servesAnother(candidate, retried, inSameClass)) {
+            } else {
                 unfit.add(candidate);
             }
         }
@@ -123,18 +151,22 @@ final class Fallbacks {
                                 || (other.annotation()
                                                 .fallback()
                                                 .equals(retried.annotation().fallback())
-                                        && matchParameters(other, candidate) != null)));
+                                        && matchParameters(other, candidate) != null
+                                        && returnsWhatIsNeeded(other, candidate))));
     }
 
     /** Of two overloads that take the same failures, the one with narrower parameters wins, as in a call. */
     private static boolean isNarrower(Overload one, Overload other) {
-        Class<?>[] narrow = one.method().getParameterTypes();
-        Class<?>[] wide = other.method().getParameterTypes();
-        return Objects.equals(one.takes(), other.takes())
-                && !Arrays.equals(narrow, wide)
-                && IntStream.range(0, narrow.length)
-                        .allMatch(i -> wide[i].isAssignableFrom(narrow[i])
-                                || (narrow[i].isPrimitive() && ClassUtils.isAssignable(wide[i], narrow[i])));
+        List<Class<?>> narrow = one.argumentTypes();
+        List<Class<?>> wide = other.argumentTypes();
+        if (!Objects.equals(one.takes(), other.takes())) {
+            return false;
+        } else if (narrow.size() != wide.size() || narrow.equals(wide)) {
+            return one.form().compareTo(other.form()) < 0;
+        }
+        return IntStream.range(0, narrow.size())
+                .allMatch(i -> wide.get(i).isAssignableFrom(narrow.get(i))
+                        || (narrow.get(i).isPrimitive() && ClassUtils.isAssignable(wide.get(i), narrow.get(i))));
     }
 
     /** The overload with the narrowest type that the failure has, or else the one that takes no failure. */
@@ -160,18 +192,23 @@ final class Fallbacks {
     private static @Nullable Overload matchParameters(AnnotatedMethod retried, Method candidate) {
         List<ResolvableType> given = ownParameters(retried, retried.method());
         List<ResolvableType> taken = ownParameters(retried, candidate);
-        boolean takesFailure = taken.size() == given.size() + 1
-                && Throwable.class.isAssignableFrom(taken.get(given.size()).toClass());
-        boolean fits = (takesFailure || taken.size() == given.size())
-                && KotlinDetector.isSuspendingFunction(candidate)
-                        == KotlinDetector.isSuspendingFunction(retried.method())
-                && IntStream.range(0, given.size()).allMatch(i -> accepts(taken.get(i), given.get(i)));
-        return fits
-                ? new Overload(
-                        candidate,
-                        takesFailure ? taken.get(given.size()).toClass() : null,
-                        MethodChecks.isTransactional(candidate))
-                : null;
+        if (KotlinDetector.isSuspendingFunction(candidate) != KotlinDetector.isSuspendingFunction(retried.method())) {
+            return null;
+        }
+        for (Form form : taken.isEmpty() ? new Form[] {Form.NO_FAILURE} : Form.values()) {
+            List<ResolvableType> rest = new ArrayList<>(taken);
+            Class<?> takes = form == Form.NO_FAILURE
+                    ? null
+                    : rest.remove(form == Form.FAILURE_LAST ? rest.size() - 1 : 0)
+                            .toClass();
+            List<ResolvableType> passed = form == Form.FAILURE_ALONE ? List.of() : given;
+            if ((takes == null || Throwable.class.isAssignableFrom(takes))
+                    && rest.size() == passed.size()
+                    && IntStream.range(0, rest.size()).allMatch(i -> accepts(rest.get(i), passed.get(i)))) {
+                return new Overload(candidate, form, takes, MethodChecks.isTransactional(candidate));
+            }
+        }
+        return null;
     }
 
     private static boolean returnsWhatIsNeeded(AnnotatedMethod retried, Method candidate) {
@@ -214,6 +251,6 @@ final class Fallbacks {
                 : retried.returnType().toString();
         String start = returned + " " + retried.annotation().fallback() + "(" + String.join(", ", parameters);
         return "Declare " + start + ") or " + start + (parameters.isEmpty() ? "" : ", ")
-                + "Throwable); any subclass of Throwable will do.";
+                + "Throwable); any subclass of Throwable will do, and it may also come first or alone.";
     }
 }

@@ -83,6 +83,11 @@ final class MethodChecks {
                                     + " does not have",
                             "Name a property of the result, and put text in single quotes."));
         }
+        if (retried.annotation().fallbackOn().length > 0
+                && retried.annotation().fallback().isEmpty()) {
+            mistakes.add(
+                    retried.place(), "it has fallbackOn, but no fallback", "Name the method that answers in fallback.");
+        }
         checkHedging(retried, effective.policy(), mistakes);
         if (effective.durable().enabled() && store == null) {
             mistakes.add(

@@ -1,5 +1,6 @@
 package dev.transientretry.spring.aop;
 
+import dev.transientretry.spring.TransientRetry;
 import dev.transientretry.spring.config.PolicyProperties;
 import dev.transientretry.spring.config.Settings;
 import dev.transientretry.spring.config.TransientRetryProperties;
@@ -34,7 +35,12 @@ final class RetryHints implements BeanFactoryInitializationAotProcessor {
             ReflectionHints hints = generation.getRuntimeHints().reflection();
 
             new BindingReflectionHintsRegistrar().registerReflectionHints(hints, TransientRetryProperties.class);
-            Stream.concat(properties.each(PolicyProperties::retryOn), properties.each(PolicyProperties::abortOn))
+            Stream.of(
+                            properties.each(PolicyProperties::retryOn),
+                            properties.each(PolicyProperties::retryOnlyOn),
+                            properties.each(PolicyProperties::fallbackOn),
+                            properties.each(PolicyProperties::abortOn))
+                    .flatMap(lists -> lists)
                     .flatMap(List::stream)
                     .filter(StringUtils::hasText)
                     .forEach(name -> hints.registerTypeIfPresent(beans.getBeanClassLoader(), name));
@@ -49,9 +55,9 @@ final class RetryHints implements BeanFactoryInitializationAotProcessor {
         Fallbacks.of(retried, List.of(), new Mistakes())
                 .methods()
                 .forEach(fallback -> hints.registerMethod(fallback, ExecutableMode.INVOKE));
-        Stream.concat(
-                        Stream.of(retried.annotation().retryOn()),
-                        Stream.of(retried.annotation().abortOn()))
+        TransientRetry annotation = retried.annotation();
+        Stream.of(annotation.retryOn(), annotation.retryOnlyOn(), annotation.fallbackOn(), annotation.abortOn())
+                .flatMap(Stream::of)
                 .forEach(hints::registerType);
         if (conditions) {
             // A condition may call any of the result's methods, and read the properties of what it holds.

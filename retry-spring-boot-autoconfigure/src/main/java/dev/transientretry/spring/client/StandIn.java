@@ -6,6 +6,7 @@ import org.aopalliance.intercept.MethodInterceptor;
 import org.springframework.aop.RawTargetAccess;
 import org.springframework.aop.framework.ProxyFactory;
 import org.springframework.core.InfrastructureProxy;
+import org.springframework.core.NativeDetector;
 import org.springframework.util.ClassUtils;
 
 /**
@@ -27,6 +28,11 @@ public interface StandIn extends InfrastructureProxy, RawTargetAccess {
                 call -> call.getMethod().getName().equals("getWrappedObject") ? target : call.proceed());
         proxy.addAdvice(interceptor);
         return (T) proxy.getProxy(StandIn.class.getClassLoader());
+    }
+
+    /** Whether the object is a stand-in already, or this is a native image, which cannot make the proxies of a broker or a store. */
+    static boolean isLeftAlone(Object target) {
+        return target instanceof StandIn || NativeDetector.inNativeImage();
     }
 
     /** The makings of a proxy for objects of this class. */

@@ -17,22 +17,24 @@ public final class ThreadTransaction implements TransactionSynchronization {
     private final Effect.Transaction writes = new Effect.Transaction();
     private final List<Runnable> whenUndone = new ArrayList<>(0);
     private final boolean onOneDataSource;
+    private final @Nullable Object resource;
 
     /** Null once the transaction has begun to complete, and can no longer be asked. */
     private @Nullable TransactionExecution execution;
 
     private @Nullable Effect commit;
 
-    private ThreadTransaction(TransactionExecution execution, boolean onOneDataSource) {
+    private ThreadTransaction(TransactionExecution execution, boolean onOneDataSource, @Nullable Object resource) {
+        this.resource = resource;
         this.execution = execution;
         this.onOneDataSource = onOneDataSource;
     }
 
     /** Notes that a watched manager has begun a transaction. */
-    public static void began(TransactionExecution execution, boolean onOneDataSource) {
+    public static void began(TransactionExecution execution, boolean onOneDataSource, @Nullable Object resource) {
         if (TransactionSynchronizationManager.isSynchronizationActive() && current() == null) {
             TransactionSynchronizationManager.registerSynchronization(
-                    new ThreadTransaction(execution, onOneDataSource));
+                    new ThreadTransaction(execution, onOneDataSource, resource));
         }
     }
 
@@ -67,6 +69,11 @@ public final class ThreadTransaction implements TransactionSynchronization {
                                 resource -> resource instanceof ResourceHolderSupport holder && holder.isRollbackOnly())
                 ? CallerTransaction.ROLLBACK_ONLY
                 : CallerTransaction.ACTIVE;
+    }
+
+    /** The connection factory, or its like, that the transaction's manager works on; null if it names none. */
+    public @Nullable Object resource() {
+        return resource;
     }
 
     /** Keeps a write that has not reached the database yet as evidence, until the transaction is undone. */

@@ -14,6 +14,7 @@ import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
 import org.springframework.boot.context.properties.source.ConfigurationPropertySource;
+import org.springframework.core.env.Environment;
 
 /** The policies of one reading of the environment. Immutable and thread-safe. */
 public final class Policies {
@@ -29,12 +30,15 @@ public final class Policies {
 
     private final Settings settings;
     private final TransientRetryProperties properties;
+    private final Environment environment;
     private final PolicyBeans beans;
     private final Mistakes mistakes = new Mistakes();
     private final Map<String, EffectivePolicy> byName = new LinkedHashMap<>();
 
     /** Builds every policy, with the user's beans in it. */
-    public Policies(Settings settings, ConfigurableListableBeanFactory beanFactory, RetryLog log) {
+    public Policies(
+            Settings settings, Environment environment, ConfigurableListableBeanFactory beanFactory, RetryLog log) {
+        this.environment = environment;
         this.settings = settings;
         this.properties = settings.properties();
         this.beans = new PolicyBeans(
@@ -68,7 +72,7 @@ public final class Policies {
 
     /** The named policy with {@code overrides} on top. If there is no such policy, the defaults stand in. */
     public EffectivePolicy resolve(String name, Overrides overrides, Mistakes report) {
-        String known = known(name, overrides.place(), report);
+        String known = known(filledIn(name, overrides.place(), Settings.DEFAULT, report), overrides.place(), report);
         return known == null || (overrides.keys().isEmpty() && !Settings.PRESETS.contains(known))
                 ? requireNonNull(byName.get(known == null ? Settings.DEFAULT : known))
                 : assemble(known, overrides, report);
@@ -83,9 +87,10 @@ public final class Policies {
         String place = name.equals(Settings.DEFAULT) ? "transient-retry.defaults" : "transient-retry.policies." + name;
         if (overrides != null) {
             Map<String, Object> keys = new HashMap<>();
-            overrides
-                    .keys()
-                    .forEach((key, text) -> keys.put(key, Bound.writtenAt(key + " of " + overrides.place(), text)));
+            overrides.keys().forEach((key, text) -> {
+                String where = key + " of " + overrides.place();
+                keys.put(key, Bound.writtenAt(where, filledIn(text, where, "none", report)));
+            });
             layers.add(0, List.of(Bound.source(keys)));
             place = overrides.place();
         }
@@ -93,6 +98,19 @@ public final class Policies {
         EffectivePolicy effective = PolicyAssembler.assemble(name, place, bound, beans);
         String unused = known(effective.durable().schedule(), bound.place("durable.schedule"), report);
         return effective;
+    }
+
+    /** The text with its placeholders resolved. If one is not set, that is a mistake, and the stand-in is returned. */
+    private String filledIn(String text, String place, String standIn, Mistakes report) {
+        try {
+            return environment.resolveRequiredPlaceholders(text).strip();
+        } catch (IllegalArgumentException unset) {
+            report.add(
+                    place,
+                    "a placeholder in '" + text + "' is not set",
+                    "Set that property, or give it a default, as in ${name:default}.");
+            return standIn;
+        }
     }
 
     /** The policy and all that it extends, the nearest first. */

@@ -59,6 +59,7 @@ final class PolicyAssembler {
         assembler.breaker(keys.breaker(), keys.durable().enabled());
         assembler.hedge(keys.hedge());
         bound.check(place, () -> assembler.built = assembler.policy.build());
+        Contradictions.check(assembler.built, bound);
         return new EffectivePolicy(assembler.built, keys.durable(), bound.asText());
     }
 
@@ -119,6 +120,8 @@ final class PolicyAssembler {
 
     private void faults(PolicyProperties keys) {
         applyList("retry-on", keys.retryOn(), beans::exception, policy::retryOn);
+        applyList("retry-only-on", keys.retryOnlyOn(), beans::exception, policy::retryOnlyOn);
+        applyList("fallback-on", keys.fallbackOn(), beans::exception, policy::fallbackOn);
         applyList("abort-on", keys.abortOn(), beans::exception, policy::abortOn);
         applyList(
                 "retry-on-message",

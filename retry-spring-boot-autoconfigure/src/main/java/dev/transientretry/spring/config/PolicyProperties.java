@@ -20,6 +20,8 @@ import org.springframework.boot.context.properties.bind.Name;
  * @param onTimeout How a blocking attempt is cut. Abandon needs idempotent to be true.
  * @param backoff The waits between attempts.
  * @param retryOn Exception classes to retry besides the built-in transient faults.
+ * @param retryOnlyOn Exception classes to retry, in place of the built-in transient faults and all else.
+ * @param fallbackOn Exception classes that a fallback also answers when they are permanent or aborted.
  * @param abortOn Exception classes never to retry.
  * @param retryOnMessage Parts of an exception's message, in any case, that make it transient.
  * @param retryOnStatus The HTTP statuses to retry, such as 429 or 5xx. Replaces the built-in list.
@@ -46,6 +48,8 @@ public record PolicyProperties(
         @Nullable OnTimeout onTimeout,
         @DefaultValue BackoffKeys backoff,
         @Nullable List<String> retryOn,
+        @Nullable List<String> retryOnlyOn,
+        @Nullable List<String> fallbackOn,
         @Nullable List<String> abortOn,
         @Nullable List<String> retryOnMessage,
 

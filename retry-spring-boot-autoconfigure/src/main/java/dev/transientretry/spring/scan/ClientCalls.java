@@ -34,6 +34,7 @@ final class ClientCalls {
             Pattern.compile("(?i)(?:Http)?(get|head|options|trace|put|delete|post|patch)(For\\w+)?");
 
     private static final String SPRING = "org.springframework.";
+    private static final String ELASTIC = "co.elastic.clients.elasticsearch.Elasticsearch(Async)?Client";
     private static final String APACHE = "org.apache.(hc|http).";
 
     /** In the names of classes, a dot stands for itself and a star for any text. The first row that matches counts. */
@@ -86,10 +87,43 @@ final class ClientCalls {
                     "(jakarta|javax).ws.rs.client.(*Invoker|Invocation\\$Builder)",
                     "get|head|options|trace|put|delete|post|method",
                     "jakarta.ws.rs.",
-                    "javax.ws.rs."),
+                    "javax.ws.rs.",
+                    "org.glassfish.jersey.",
+                    "org.jboss.resteasy.",
+                    "org.apache.cxf."),
             row(Role.READS, "com.stripe.(model|service).*", "retrieve\\w*|list\\w*|search", "com.stripe."),
             row(Role.WRITES, "com.stripe.(model|service).*", "(?!get|set|builder|toJson)\\w+"),
             row(Role.WRITES, "com.stripe.StripeClient", "rawRequest"),
+            row(
+                    Role.READS,
+                    "com.(openai|anthropic).services.*.(ChatCompletion|Completion|Response|Embedding|Moderation|Message|Model)Service*",
+                    "(create|countTokens|retrieve|list)\\w*",
+                    "com.openai.",
+                    "com.anthropic."),
+            row(
+                    Role.READS,
+                    "com.(openai|anthropic).services.*",
+                    "(retrieve|list|content|search|download)\\w*",
+                    "com.openai.",
+                    "com.anthropic."),
+            row(
+                    Role.WRITES,
+                    "com.(openai|anthropic).services.*",
+                    "(create|update|delete|cancel|upload|submit|complete)\\w*"),
+            row(
+                    Role.READS,
+                    SPRING + "ai.*(Model|ChatClient*ResponseSpec)",
+                    "call|stream|embed\\w*|content|entity|chat\\w*Response|responseEntity",
+                    SPRING + "ai.",
+                    "com.openai.",
+                    "com.anthropic."),
+            row(
+                    Role.READS,
+                    ELASTIC,
+                    "m?[sS]earch\\w*|m?get\\w*|count|exists\\w*|explain|fieldCaps|m?termvectors|termsEnum|openPointInTime|ping|info",
+                    "co.elastic."),
+            row(Role.WRITES, ELASTIC, "index|create|bulk|reindex|scroll|(update|delete)\\w*"),
+            row(Role.WRITES, SPRING + "ws.client.core.WebService(Template|Operations)", "(marshalS|s)end\\w*"),
             row(Role.WRITES, "com.braintreegateway.TransactionGateway", "(?!find|search|fetch)\\w+"),
             row(Role.WRITES, "com.adyen.service.*Api", "(?!get|list|cardDetails|paymentMethods)\\w+"),
             row(Role.WRITES, "com.twilio.*Creator", "create\\w*"),

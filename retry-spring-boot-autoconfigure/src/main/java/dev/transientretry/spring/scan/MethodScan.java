@@ -177,12 +177,16 @@ final class MethodScan {
                 ? mayCallServer(className, method)
                 : row.role() == ClientCalls.Role.SENDS && !HttpExchange.isIdempotent(verb);
         (writes ? written : reads).addAll(place.step() == null ? row.packages() : List.of());
-        if (writes
-                && (place.onOtherThread()
-                        || !(receiver instanceof Value.Live client && isWatched.test(client.object())))) {
+        if (writes && (place.onOtherThread() || !isWatched(receiver, className))) {
             noteWrite(place, ClassUtils.getShortName(className) + "." + method.getName());
         }
         return Value.UNKNOWN;
+    }
+
+    private boolean isWatched(Value client, String className) {
+        Class<?> type = code.load(className);
+        return (client instanceof Value.Live live && isWatched.test(live.object()))
+                || (type != null && isWatched.test(type));
     }
 
     /** Stripe's classes mix calls of its API with plain accessors. Only the calls declare an exception. */

@@ -70,7 +70,7 @@ public final class SiteRegistry implements Retriers, SmartInitializingSingleton 
     /** The policies now in effect. They are built at the first need, since they hold the user's beans. */
     public Policies policies() {
         if (policies.get() == null) {
-            policies.compareAndSet(null, new Policies(atStart, beans, log));
+            policies.compareAndSet(null, new Policies(atStart, environment, beans, log));
         }
         return requireNonNull(policies.get());
     }
@@ -126,7 +126,7 @@ public final class SiteRegistry implements Retriers, SmartInitializingSingleton 
             return;
         }
         Settings settings = Settings.read(environment);
-        Policies next = new Policies(settings, beans, log);
+        Policies next = new Policies(settings, environment, beans, log);
         Mistakes mistakes = new Mistakes();
         mistakes.addAll(next.mistakes());
         TransientRetryProperties now = settings.global();

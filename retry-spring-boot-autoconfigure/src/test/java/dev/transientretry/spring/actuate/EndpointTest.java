@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
 import com.jayway.jsonpath.JsonPath;
+import dev.transientretry.spring.Apps;
 import dev.transientretry.spring.TransientRetry;
 import dev.transientretry.spring.site.SiteRegistry;
 import java.io.IOException;
@@ -79,7 +80,10 @@ class EndpointTest {
                 .filter(name -> name.matches("org.springframework.*(jdbc|r2dbc|jpa|hibernate|cloud|security).*"))
                 .collect(Collectors.joining(","));
         context = new SpringApplicationBuilder(Application.class)
-                .properties("server.port=0", "server.address=127.0.0.1", "spring.autoconfigure.exclude=" + unwanted)
+                .properties(
+                        "server.port=0",
+                        "server.address=127.0.0.1",
+                        "spring.autoconfigure.exclude=" + Apps.ofOtherServers() + "," + unwanted)
                 .properties(properties)
                 .initializers(starting ->
                         starting.getEnvironment().getPropertySources().addFirst(new MapPropertySource("live", live)))

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
+import dev.transientretry.spring.Apps;
 import dev.transientretry.spring.testing.PostgresServer;
 import jakarta.persistence.ElementCollection;
 import jakarta.persistence.Entity;
@@ -106,6 +107,7 @@ final class Site implements InvocationInterceptor, BeforeAllCallback, AfterAllCa
                                 Stream.of(PostgresServer.shared().newDataSourceProperties()),
                                 Stream.of(
                                         "server.port=0",
+                                        "spring.autoconfigure.exclude=" + Apps.ofOtherServers(),
                                         "server.address=127.0.0.1",
                                         "spring.jpa.hibernate.ddl-auto=create",
                                         "transient-retry.defaults.backoff.delay=1ms"))

@@ -7,14 +7,19 @@ import java.net.Socket;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.ExecutorService;
-import java.util.concurrent.Executors;
+import java.util.concurrent.SynchronousQueue;
+import java.util.concurrent.ThreadPoolExecutor;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
 
 /** A TCP proxy in front of a loopback port, which can cut the connection that speaks next. */
 public final class CuttingProxy implements AutoCloseable {
 
-    private final ServerSocket listener = new ServerSocket(0, 50, InetAddress.getLoopbackAddress());
-    private final ExecutorService threads = Executors.newCachedThreadPool();
+    private final int target;
+    private final int port;
+    private volatile ServerSocket listener = new ServerSocket(0, 50, InetAddress.getLoopbackAddress());
+    private final ExecutorService threads =
+            new ThreadPoolExecutor(0, Integer.MAX_VALUE, 1, TimeUnit.SECONDS, new SynchronousQueue<>());
     private final AtomicBoolean loseRequest = new AtomicBoolean();
     private final AtomicBoolean loseReply = new AtomicBoolean();
     private final List<Socket> sockets = new CopyOnWriteArrayList<>();
@@ -22,23 +27,40 @@ public final class CuttingProxy implements AutoCloseable {
     private volatile boolean goneAfterCut;
 
     public CuttingProxy(int target) throws IOException {
+        this.target = target;
+        this.port = listener.getLocalPort();
+        accept(listener);
+    }
+
+    /** While it refuses, the connections that it has stay open. */
+    public void refuseConnections(boolean refuse) throws IOException {
+        if (refuse) {
+            listener.close();
+        } else if (listener.isClosed()) {
+            listener = new ServerSocket(port, 50, InetAddress.getLoopbackAddress());
+            accept(listener);
+        }
+    }
+
+    private void accept(ServerSocket from) {
         threads.execute(() -> {
             try {
                 while (true) {
-                    Socket client = listener.accept();
+                    Socket client = from.accept();
                     Socket server = new Socket(InetAddress.getLoopbackAddress(), target);
                     sockets.add(client);
                     threads.execute(() -> pump(client, server, loseRequest));
                     threads.execute(() -> pump(server, client, loseReply));
                 }
             } catch (IOException closed) {
-                threads.shutdown();
+                // Idle threads end by themselves.
+
             }
         });
     }
 
     public int port() {
-        return listener.getLocalPort();
+        return port;
     }
 
     /** The server never gets what a client sends next. */

@@ -17,7 +17,7 @@ import org.springframework.jdbc.core.JdbcTemplate;
 import org.springframework.jdbc.datasource.DriverManagerDataSource;
 import org.springframework.util.FileSystemUtils;
 
-/** MySQL or MariaDB. Any user may connect, and there is a database {@code test}. */
+/** MySQL or MariaDB. The user root needs no password, and there is a database {@code test}. */
 public final class MySqlServer implements DatabaseServer {
 
     public enum Flavour {
@@ -86,14 +86,11 @@ public final class MySqlServer implements DatabaseServer {
                 "--port=" + port,
                 "--skip-name-resolve",
                 "--default-time-zone=-09:30"));
+        options.add("--init-file=" + rootOverTcp());
         options.addAll(
                 flavour == Flavour.MARIADB
-                        ? List.of("--skip-grant-tables")
-                        : List.of(
-                                "--mysqlx=OFF",
-                                "--skip-log-bin",
-                                "--performance-schema=OFF",
-                                "--init-file=" + rootOverTcp()));
+                        ? List.of()
+                        : List.of("--mysqlx=OFF", "--skip-log-bin", "--performance-schema=OFF"));
         process = run(server, options.toArray(String[]::new));
         await().atMost(ofSeconds(60)).ignoreExceptions().until(() -> admin().queryForObject("select 1", Boolean.class));
     }
@@ -113,7 +110,6 @@ public final class MySqlServer implements DatabaseServer {
         return "jdbc:" + flavour.name().toLowerCase(Locale.ROOT) + "://127.0.0.1:" + port + "/" + database;
     }
 
-    /** MySQL serves no port without its grant tables. */
     private Path rootOverTcp() {
         try {
             return Files.writeString(

@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
 /** Reads what Feign throws and returns. */
 public final class FeignReader implements FaultReader {
 
-    private static final Pattern HOST = Pattern.compile("\\w+://(?:[^/]*@)?([\\w.-]+)");
+    private static final Pattern HOST = Pattern.compile("\\w+://(?:[^/]*@)?([\\w.-]+(?::\\d+)?)");
 
     FeignReader() {}
 
@@ -55,7 +55,7 @@ public final class FeignReader implements FaultReader {
     /** The host that a request goes to; null if its URL names none. */
     public static @Nullable String hostOf(Request request) {
         Matcher url = HOST.matcher(request.url());
-        return url.lookingAt() ? url.group(1) : null;
+        return url.lookingAt() ? HttpExchange.hostOf(url.group(1)) : null;
     }
 
     /** The first value of a header, in any case. */

@@ -12,6 +12,7 @@ import org.jspecify.annotations.Nullable;
 import org.springframework.transaction.TransactionExecution;
 import org.springframework.transaction.TransactionExecutionListener;
 import org.springframework.transaction.support.AbstractPlatformTransactionManager;
+import org.springframework.transaction.support.ResourceTransactionManager;
 import org.springframework.util.ClassUtils;
 
 /**
@@ -23,8 +24,12 @@ final class CommitWatcher implements TransactionExecutionListener {
     private final Map<TransactionExecution, Effect> committing = new ConcurrentHashMap<>();
     private final boolean onOneDataSource;
 
-    private CommitWatcher(boolean onOneDataSource) {
-        this.onOneDataSource = onOneDataSource;
+    private final @Nullable ResourceTransactionManager withResource;
+
+    private CommitWatcher(AbstractPlatformTransactionManager manager) {
+        // The managers for JDBC, JPA and Hibernate have this getter, and no type in common.
+        this.onOneDataSource = ClassUtils.hasMethod(manager.getClass(), "getDataSource");
+        this.withResource = manager instanceof ResourceTransactionManager found ? found : null;
     }
 
     static @Nullable Object watch(Object bean) {
@@ -34,8 +39,7 @@ final class CommitWatcher implements TransactionExecutionListener {
         // The manager's own collection may be immutable, or shared.
         List<TransactionExecutionListener> listeners = new ArrayList<>(manager.getTransactionExecutionListeners());
         listeners.removeIf(CommitWatcher.class::isInstance);
-        // The managers for JDBC, JPA and Hibernate have this getter, and no type in common.
-        listeners.add(new CommitWatcher(ClassUtils.hasMethod(manager.getClass(), "getDataSource")));
+        listeners.add(new CommitWatcher(manager));
         manager.setTransactionExecutionListeners(listeners);
         return manager;
     }
@@ -43,7 +47,8 @@ final class CommitWatcher implements TransactionExecutionListener {
     @Override
     public void afterBegin(TransactionExecution transaction, @Nullable Throwable failure) {
         if (failure == null && transaction.isNewTransaction()) {
-            ThreadTransaction.began(transaction, onOneDataSource);
+            ThreadTransaction.began(
+                    transaction, onOneDataSource, withResource == null ? null : withResource.getResourceFactory());
         }
     }
 

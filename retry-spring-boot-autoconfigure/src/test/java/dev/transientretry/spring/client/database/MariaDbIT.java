@@ -44,7 +44,8 @@ class MariaDbIT {
     @BeforeAll
     void start() throws IOException {
         server = new MySqlServer(MySqlServer.Flavour.MARIADB);
-        outsider = new JdbcTemplate(new DriverManagerDataSource("jdbc:mariadb://127.0.0.1:" + server.port() + "/test"));
+        outsider = new JdbcTemplate(
+                new DriverManagerDataSource("jdbc:mariadb://127.0.0.1:" + server.port() + "/test?user=root"));
         outsider.execute("create table entry (id int)");
         outsider.execute("create table account (id int primary key) select 1 as id");
         outsider.execute(
@@ -98,7 +99,7 @@ class MariaDbIT {
             try (CuttingProxy proxy = new CuttingProxy(server.port())) {
                 String host = "127.0.0.1:" + proxy.port();
                 DataSource source =
-                        new DriverManagerDataSource(scheme + "://" + host + "," + host + "/test?user=any&" + options);
+                        new DriverManagerDataSource(scheme + "://" + host + "," + host + "/test?user=root&" + options);
                 try (Connection connection = (watched ? WatcherContract.watched(source) : source).getConnection()) {
                     if (RetryContext.current().attempt() == 1) {
                         proxy.loseNextReplyAndGo();

@@ -1,0 +1,5 @@
+/** MongoDB. */
+@NullMarked
+package dev.transientretry.spring.client.mongo;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,2 @@
+shop:
+  delay: 100 # in milliseconds
