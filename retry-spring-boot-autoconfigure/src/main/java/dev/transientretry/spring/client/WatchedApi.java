@@ -4,7 +4,6 @@ import static java.util.Objects.requireNonNull;
 
 import dev.transientretry.Fault;
 import dev.transientretry.RetryContext;
-import dev.transientretry.Task;
 import dev.transientretry.spi.AttemptBinding;
 import dev.transientretry.spi.Effect;
 import java.lang.reflect.InvocationHandler;
@@ -29,6 +28,13 @@ public abstract class WatchedApi {
         TAKES,
         COMMITS,
         ROLLS_BACK
+    }
+
+    /** The client's own method. */
+    @FunctionalInterface
+    public interface Work {
+        @Nullable
+        Object run() throws Throwable;
     }
 
     private static final Set<String> PUBLISHERS =
@@ -126,10 +132,9 @@ public abstract class WatchedApi {
 
         @SuppressWarnings("ReferenceEquality") // A fluent method returns the object itself.
         @Nullable
-        Object run(Method method, @Nullable Object[] arguments, Task<@Nullable Object, Throwable> work)
-                throws Throwable {
+        Object run(Method method, @Nullable Object[] arguments, Work work) throws Throwable {
             if (method.getDeclaringClass() == Object.class) {
-                return work.call();
+                return work.run();
             }
             Role role = deferredWrite ? Role.WRITES : roleOf(method, arguments);
             boolean leadsOn = leadsOn(method);
@@ -139,7 +144,7 @@ public abstract class WatchedApi {
                 return null;
             } else if (PUBLISHERS.contains(method.getReturnType().getName())) {
                 return WatchedPublishers.of(
-                        requireNonNull(work.call()), attempt -> begin(attempt, role, method, arguments));
+                        requireNonNull(work.run()), attempt -> begin(attempt, role, method, arguments));
             }
             Object result = transaction != null && (role == Role.COMMITS || role == Role.ROLLS_BACK)
                     ? end(transaction, role, work)
@@ -155,16 +160,15 @@ public abstract class WatchedApi {
                     : result;
         }
 
-        private @Nullable Object perform(
-                Role role, Method method, @Nullable Object[] arguments, Task<@Nullable Object, Throwable> work)
+        private @Nullable Object perform(Role role, Method method, @Nullable Object[] arguments, Work work)
                 throws Throwable {
             RetryContext attempt = AttemptBinding.current();
             if (attempt == null) {
-                return work.call();
+                return work.run();
             }
             Operation operation = begin(attempt, role, method, arguments);
             try {
-                Object result = work.call();
+                Object result = work.run();
                 if (role == Role.TAKES && result == null) {
                     operation.effect.refused();
                 } else if (transaction != null && role != Role.READS) {
@@ -191,12 +195,11 @@ public abstract class WatchedApi {
     }
 
     /** Ends a transaction. A rollback that fails leaves it to the server, which never commits by itself. */
-    public static @Nullable Object end(
-            Effect.Transaction transaction, Role role, Task<@Nullable Object, Throwable> work) throws Throwable {
+    public static @Nullable Object end(Effect.Transaction transaction, Role role, Work work) throws Throwable {
         Effect.Transaction commit = role == Role.COMMITS ? transaction.committing() : null;
         transaction.rolledBack();
         try {
-            Object result = work.call();
+            Object result = work.run();
             if (commit != null) {
                 commit.committed();
             }
