@@ -2,6 +2,7 @@
 
 const SHOWN_SECONDS = 60;
 const SMOOTHED_SECONDS = 3;
+const PATIENCE_MILLIS = 2000;
 const CALLS = 'calls_seconds_count';
 const ATTEMPTS = 'attempts_seconds_count';
 const STOCK = { policy: 'inventory' };
@@ -12,7 +13,7 @@ const colour = name => getComputedStyle(document.body).getPropertyValue(`--${nam
 const whole = number => Number.isNaN(number) ? '–' : Math.round(number).toLocaleString('en');
 
 async function request(path, options) {
-  const response = await fetch(path, { signal: AbortSignal.timeout(10_000), ...options });
+  const response = await fetch(path, { signal: AbortSignal.timeout(PATIENCE_MILLIS), ...options });
   if (!response.ok) throw new Error(`${path} answered ${response.status}`);
   return response;
 }
@@ -60,7 +61,7 @@ const charts = [
   ]),
 ];
 
-/** Makes a chart, with a band between its two lines if asked, and returns the function that adds a point to each of its lines. */
+/** Makes a chart, with a band between its two lines if asked, and returns the function that adds a point to each, or with no scrape a gap. */
 function chart(id, { unit = '', top, band }, lines) {
   const box = byId(id);
   const size = () => ({ width: box.clientWidth, height: 180 });
@@ -93,75 +94,104 @@ function chart(id, { unit = '', top, band }, lines) {
   }, data, box);
   new ResizeObserver(() => plot.setSize(size())).observe(box);
 
-  return (rate, now) => {
-    const values = lines.map(([, , value]) => value(rate, now)).map(value => Number.isFinite(value) ? value : null);
-    [now.time, byId('outage').checked ? 1 : null, ...values].forEach((value, i) => data[i].push(value));
-    while (data[0][1] < now.time - SHOWN_SECONDS) data.forEach(column => column.shift());
-    plot.setData([data[0].map(time => time - now.time), ...data.slice(1)]);
+  return (time, now, rate, outage) => {
+    const values = lines.map(([, , value]) => now && value(rate, now)).map(value => Number.isFinite(value) ? value : null);
+    [time, outage ? 1 : null, ...values].forEach((value, i) => data[i].push(value));
+    while (data[0][1] < time - SHOWN_SECONDS) data.forEach(column => column.shift());
+    plot.setData([data[0].map(each => each - time), ...data.slice(1)]);
     // The canvas says nothing to a screen reader.
     box.role = 'img';
     box.ariaLabel = lines.map(([label], i) => `${label}: ${whole(values[i] ?? NaN)}${unit}`).join(', ');
   };
 }
 
+/** Text that has not changed is left alone, so that a selection in it lasts. */
+function setText(element, text) {
+  if (element.textContent !== text) element.textContent = text;
+}
+
 function showMethods(now) {
-  const sites = now.find(CALLS, { outcome: 'success' })
-    .sort((a, b) => a.method.localeCompare(b.method));
-  byId('methods').replaceChildren(...sites.map(({ policy, method }) => {
+  const headings = [...byId('table').tHead.rows[0].cells].map(cell => cell.textContent);
+  const body = byId('methods');
+  const sites = now.find(CALLS, { outcome: 'success' }).sort((a, b) => a.method.localeCompare(b.method));
+  while (body.rows.length > sites.length) body.deleteRow(-1);
+  sites.forEach(({ policy, method }, index) => {
     const count = outcome => now.sum(CALLS, { policy, method, outcome });
     const reasons = [...new Set(now.find(CALLS, { policy, method }).map(sample => sample.outcome))]
       .filter(outcome => !NOT_FAILED.includes(outcome) && count(outcome) > 0);
-    const row = document.createElement('tr');
-    for (const text of [
+    const row = body.rows[index] ?? body.insertRow();
+    [
       method === 'none' ? 'RetryInterceptor' : method,
       policy,
       ...NOT_FAILED.map(count).map(whole),
       whole(reasons.reduce((sum, reason) => sum + count(reason), 0)),
       reasons.map(reason => `${reason} ${whole(count(reason))}`).join(' · '),
-    ]) row.insertCell().textContent = text;
-    return row;
-  }));
+    ].forEach((text, column) => {
+      const cell = row.cells[column] ?? row.insertCell();
+      cell.dataset.heading = headings[column];
+      setText(cell, text);
+    });
+  });
 }
 
-function showTotals(now, charges) {
+function showPill(id, text, mood) {
+  setText(byId(id), text);
+  byId(id).dataset.mood = mood;
+}
+
+function showBreakers(now) {
+  for (const [policy, name] of [['alarms', 'alarms'], ['telemetry', 'readings']]) {
+    const open = now.sum('breaker_open', { policy }) > 0;
+    showPill(`${policy}-breaker`, `${name} ${open ? 'open' : 'closed'}`, open ? 'bad' : 'good');
+  }
+}
+
+function showTotals(now, { charges, repeats }) {
   Object.entries({
     saved: now.sum(CALLS, { outcome: 'success_after_retry' }),
     unsafe: now.sum(CALLS, { outcome: 'unsafe' }),
-    charges: charges.total,
-    repeats: charges.repeats,
+    charges,
+    repeats,
     dropped: now.sum('dropped_total'),
     dead: now.sum('dead_letters'),
-  }).forEach(([id, value]) => byId(id).textContent = whole(value));
-}
-
-function showStatus(live) {
-  byId('status').textContent = live ? 'Live' : 'No answer from the shop';
-  byId('status').classList.toggle('live', live);
+  }).forEach(([id, value]) => setText(byId(id), whole(value)));
 }
 
 const form = byId('weather');
 const sliders = [...form.querySelectorAll('[type=range]')];
+
+/** For each control that the user has touched, when the shop had heard of it. An answer from before then is out of date. */
+const heardAt = {};
 let changes = Promise.resolve();
 
 function labelSliders() {
-  sliders.forEach(({ id, value }) => form.querySelector(`output[for=${id}]`).value = `${value}%`);
+  sliders.forEach(({ id, value }) => setText(form.querySelector(`output[for=${id}]`), `${value}%`));
 }
 
-function showWeather(weather) {
-  sliders.forEach(slider => slider.value = weather[slider.name]);
-  form.outage.checked = weather.outage;
-  form.inert = false;
+function showWeather(weather, askedAt) {
+  const isCurrent = ({ name }) => !(heardAt[name] >= askedAt);
+  sliders.filter(isCurrent).forEach(slider => slider.value = weather[slider.name]);
+  if (isCurrent(form.outage)) form.outage.checked = weather.outage;
   labelSliders();
 }
 
-form.addEventListener('input', labelSliders);
-form.addEventListener('change', () => {
-  const weather = Object.fromEntries(sliders.map(slider => [slider.name, slider.valueAsNumber]));
-  const body = JSON.stringify({ ...weather, outage: form.outage.checked });
+form.addEventListener('input', ({ target }) => {
+  heardAt[target.name] = Infinity;
+  labelSliders();
+});
+
+// A slider that is dragged back to where it was sends no change.
+form.addEventListener('pointerup', ({ target }) => {
+  if (sliders.includes(target)) changes = changes.then(() => heardAt[target.name] = performance.now());
+});
+
+form.addEventListener('change', ({ target }) => {
+  const body = JSON.stringify({ [target.name]: target === form.outage ? target.checked : target.valueAsNumber });
   // One at a time, so that the last change is the one that stays.
   changes = changes
-    .then(() => request('upstream/weather', { method: 'PUT', headers: { 'Content-Type': 'application/json' }, body }))
-    .catch(lose);
+    .then(() => request('upstream/weather', { method: 'PATCH', headers: { 'Content-Type': 'application/json' }, body }))
+    .catch(lose)
+    .then(() => heardAt[target.name] = performance.now());
 });
 
 let recent = [];
@@ -169,21 +199,28 @@ let recent = [];
 /** The shop may come back as a new process, with other weather and its counters at zero. */
 function lose() {
   recent = [];
-  form.inert = true;
-  showStatus(false);
+  charts.forEach(add => add(Date.now() / 1000));
+  byId('controls').disabled = true;
+  showPill('status', 'No answer from the shop', 'bad');
 }
 
 async function poll() {
-  if (form.inert) showWeather(await (await request('upstream/weather')).json());
-  const now = new Scrape(await (await request('actuator/prometheus')).text());
-  const charges = await (await request('upstream/charges')).json();
+  const askedAt = performance.now();
+  const [state, now] = await Promise.all([
+    request('upstream').then(response => response.json()),
+    request('actuator/prometheus').then(response => response.text()).then(text => new Scrape(text)),
+  ]);
   recent = [...recent.slice(-SMOOTHED_SECONDS), now];
   const [then] = recent;
   const rate = (name, tags) => (now.sum(name, tags) - then.sum(name, tags)) / (now.time - then.time);
-  charts.forEach(add => add(rate, now));
+  charts.forEach(add => add(now.time, now, rate, state.weather.outage));
+  showWeather(state.weather, askedAt);
   showMethods(now);
-  showTotals(now, charges);
-  showStatus(true);
+  showBreakers(now);
+  showTotals(now, state);
+  // The tour sets the weather itself.
+  byId('controls').disabled = state.touring;
+  showPill('status', state.touring ? 'The tour is running in the console' : 'Live', state.touring ? 'busy' : 'good');
 }
 
 for (;;) {

@@ -103,16 +103,15 @@ final class Fallbacks {
             Overload overload = matchParameters(retried, candidate);
             if (overload != null && returnsWhatIsNeeded(retried, candidate)) {
                 overloads.add(overload);
-            } else if (servesAnother(candidate, retried, inSameClass)) {
-                continue;
-            } else if (overload != null) {
-                mistakes.add(
-                        retried.place(),
-                        "its fallback " + name + " returns "
-                                + ResolvableType.forMethodReturnType(candidate, retried.owner()),
-                        accepted(retried));
-                return NONE;
-            } else {
+            } else if (!servesAnother(candidate, retried, inSameClass)) {
+                if (overload != null) {
+                    mistakes.add(
+                            retried.place(),
+                            "its fallback " + name + " returns "
+                                    + ResolvableType.forMethodReturnType(candidate, retried.owner()),
+                            accepted(retried));
+                    return NONE;
+                }
                 unfit.add(candidate);
             }
         }

@@ -152,7 +152,7 @@ class DataSourcesIT {
                         Runnable write = i % 2 == 0
                                 ? () -> jdbc.update("insert into entry values (1)")
                                 : () -> context.getBean(Mailer.class).send("hello");
-                        catchThrowable(() -> cut.run(() -> {
+                        Throwable unused = catchThrowable(() -> cut.run(() -> {
                             while (!Thread.currentThread().isInterrupted()) {
                                 write.run();
                             }

@@ -6,7 +6,6 @@ import static dev.transientretry.spring.testing.FaultServer.body;
 import static dev.transientretry.spring.testing.FaultServer.status;
 import static java.time.Duration.ofMillis;
 import static java.time.Duration.ofMinutes;
-import static java.time.Duration.ofSeconds;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
@@ -373,7 +372,7 @@ abstract class RequestRetryContract {
         toClose.add(healthy);
         RetrySite site = (RetrySite) Retrier.of(RetryPolicy.builder()
                 .maxAttempts(1)
-                .breaker(new Breaker(0.5, 3, ofSeconds(600), ofSeconds(600)))
+                .breaker(new Breaker(0.5, 3, Duration.ofMinutes(10), Duration.ofMinutes(10)))
                 .build());
         Client client = client(site);
 

@@ -155,7 +155,7 @@ class GrpcIT extends StackContract {
         refusal = code.toStatus();
         pushback = millis;
 
-        catchThrowable(() -> client.any(() -> ((Payments) client)
+        Throwable unused = catchThrowable(() -> client.any(() -> ((Payments) client)
                 .call(CHARGE.toBuilder().setIdempotent(idempotent).build(), target)));
 
         assertEnded(outcome, attempts);

@@ -62,7 +62,7 @@ class MailIT extends StackContract {
         listener = untilTheEnd(new ServerSocket(0, 50, InetAddress.getLoopbackAddress()));
         Thread server = new Thread(() -> {
             while (!listener.isClosed()) {
-                catchThrowable(() -> {
+                Throwable unused = catchThrowable(() -> {
                     try (Socket socket = listener.accept()) {
                         converse(socket);
                     }

@@ -3,6 +3,7 @@ package dev.transientretry.spring.stack;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.time.Duration.ofSeconds;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
 import dev.transientretry.Fault;
@@ -18,7 +19,7 @@ import java.io.IOException;
 import java.net.InetAddress;
 import java.net.Socket;
 import java.util.List;
-import java.util.function.Function;
+import java.util.function.Consumer;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedClass;
@@ -195,13 +196,13 @@ class RedisIT extends StackContract {
         // Only Lettuce has them.
         context.getBeanProvider(ReactiveStringRedisTemplate.class).ifAvailable(redis -> {
             Retrier retrier = context.getBean(Retriers.class).get("default");
-            Function<Mono<?>, Throwable> thenFail = command -> catchThrowable(() -> retrier.callAsync(
+            Consumer<Mono<?>> thenFail = command -> assertThatThrownBy(() -> retrier.callAsync(
                             () -> command.then(Mono.error(Apps.refused())).toFuture())
                     .join());
 
-            thenFail.apply(redis.opsForValue().set(target, "1", ofSeconds(60)));
+            thenFail.accept(redis.opsForValue().set(target, "1", ofSeconds(60)));
             assertEnded(Outcome.EXHAUSTED, 4);
-            thenFail.apply(
+            thenFail.accept(
                     redis.opsForValue().get(target).then(redis.opsForValue().increment(target)));
             assertEnded(Outcome.UNSAFE, 1);
             assertEffects(2);
@@ -235,7 +236,7 @@ class RedisIT extends StackContract {
                 var connection = lettuce.connect()) {
             connection.sync().incr(target);
             proxy.loseNextReply();
-            catchThrowable(() -> connection.sync().incr(target));
+            Throwable unused = catchThrowable(() -> connection.sync().incr(target));
         }
 
         assertEffects(count);

@@ -1,6 +1,8 @@
 package dev.transientretry.storefront;
 
+import dev.transientretry.storefront.demo.OneCopy;
 import dev.transientretry.storefront.upstream.Upstream;
+import java.io.IOException;
 import org.springframework.boot.SpringApplication;
 import org.springframework.boot.autoconfigure.SpringBootApplication;
 import org.springframework.context.annotation.Bean;
@@ -12,8 +14,12 @@ import org.springframework.web.client.RestClient;
 @EnableScheduling
 public class StorefrontApplication {
 
-    public static void main(String[] args) {
-        SpringApplication.run(StorefrontApplication.class, args);
+    public static void main(String[] args) throws IOException {
+        if (OneCopy.claim()) {
+            SpringApplication.run(StorefrontApplication.class, args);
+        } else {
+            System.out.println("The demo is already running from this folder, so stop that copy first.");
+        }
     }
 
     /** Built from Boot's builder, so the starter sees which requests an attempt has sent. */

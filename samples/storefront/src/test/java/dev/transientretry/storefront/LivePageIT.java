@@ -1,26 +1,21 @@
 package dev.transientretry.storefront;
 
+import static dev.transientretry.storefront.Browser.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.awaitility.Awaitility.await;
 
 import dev.transientretry.storefront.upstream.Upstream;
 import dev.transientretry.storefront.upstream.Weather;
 import java.io.IOException;
-import java.net.URI;
 import java.nio.file.Path;
-import java.time.Duration;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
-import org.awaitility.core.ThrowingRunnable;
-import org.junit.jupiter.api.AfterEach;
-import org.junit.jupiter.api.BeforeEach;
+import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 import org.openqa.selenium.By;
 import org.openqa.selenium.Keys;
-import org.openqa.selenium.chrome.ChromeOptions;
+import org.openqa.selenium.WindowType;
 import org.openqa.selenium.logging.LogType;
-import org.openqa.selenium.remote.RemoteWebDriver;
 import org.springframework.beans.factory.annotation.Autowired;
 import org.springframework.boot.test.web.server.LocalServerPort;
 
@@ -37,98 +32,112 @@ class LivePageIT {
     @Autowired
     Upstream upstream;
 
-    private Program driver;
-    private RemoteWebDriver browser;
+    @Test
+    void theChartsFollowAnOutageAndTheRecovery() throws IOException {
+        try (Browser browser = Browser.start(folder, Browser.DESKTOP)) {
+            open(browser);
+            eventually(() -> assertThat(browser.latest("success", "With retry"))
+                    .isGreaterThan(browser.latest("success", "Without")));
+            eventually(() -> assertThat(browser.latest("attempts", "All attempts"))
+                    .isGreaterThan(browser.latest("attempts", "First attempts")));
 
-    /** The driver is started here, so Selenium never looks for one to download. */
-    @BeforeEach
-    void openThePage() throws IOException {
-        ChromeOptions options = new ChromeOptions()
-                .setBinary(Program.installed("chromium").toFile())
-                .addArguments(
-                        "--headless",
-                        "--window-size=1280,960",
-                        "--disable-gpu",
-                        "--disable-dev-shm-usage",
-                        "--disable-quic",
-                        "--no-first-run",
-                        "--disable-background-networking",
-                        "--disable-component-update",
-                        "--disable-sync",
-                        "--no-proxy-server",
-                        "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1");
-        if (System.getProperty("user.name").equals("root")) {
-            options.addArguments("--no-sandbox");
+            browser.element("outage").click();
+            eventually(() -> assertThat(browser.latest("success", "With retry")).isZero());
+            eventually(
+                    () -> assertThat(browser.latest("budget", "stock look-ups")).isLessThan(2));
+            eventually(() -> assertThat(browser.latest("backlog", "Alarms")).isGreaterThan(25));
+            eventually(() -> assertThat(browser.latest("backlog", "Readings")).isBetween(1.0, 20.0));
+            eventually(() ->
+                    assertThat(browser.text("methods")).containsPattern("Inventory.stock inventory .* budget \\d"));
+            eventually(() -> assertThat(browser.text("alarms-breaker")).isEqualTo("alarms open"));
+
+            browser.element("outage").click();
+            browser.element("errors").sendKeys(Keys.HOME);
+            eventually(() -> assertThat(browser.latest("success", "Without")).isEqualTo(100));
+            eventually(() -> assertThat(browser.latest("backlog", "Alarms")).isZero());
+            eventually(() -> assertThat(browser.text("alarms-breaker")).isEqualTo("alarms closed"));
+
+            assertThat(browser.text("charges")).matches("[1-9][\\d,]*");
+            assertThat(browser.text("repeats")).isEqualTo("0");
+            assertThat(browser.page().findElements(By.tagName("canvas"))).hasSize(4);
+            // The page's content security policy would log any use of another host here.
+            assertThat(browser.page().manage().logs().get(LogType.BROWSER)).isEmpty();
         }
-        driver = Program.start(folder, Program.installed("chromedriver"), "--port=0");
-        String driverPort = driver.awaitOutput("successfully on port (\\d+)\\.");
-        browser =
-                new RemoteWebDriver(URI.create("http://127.0.0.1:" + driverPort).toURL(), options, false);
-        upstream.weather(new Weather(false, 0, 25, 0));
-        browser.get("http://127.0.0.1:" + port + "/");
-        eventually(() -> assertThat(text("status")).isEqualTo("Live"));
     }
 
-    @AfterEach
-    void closeTheBrowser() {
-        try (Program unused = driver) {
-            if (browser != null) {
-                browser.quit();
+    @Test
+    void twoTabsAgreeAndEachChangesOnlyWhatWasMovedInIt() throws IOException {
+        try (Browser browser = Browser.start(folder, Browser.DESKTOP)) {
+            open(browser);
+            String first = browser.page().getWindowHandle();
+            browser.page().switchTo().newWindow(WindowType.WINDOW);
+            open(browser);
+            String second = browser.page().getWindowHandle();
+
+            browser.element("outage").click();
+            browser.page().switchTo().window(first);
+            browser.element("errors").sendKeys(Keys.ARROW_LEFT);
+            browser.element("slow").sendKeys(Keys.ARROW_RIGHT);
+            browser.element("throttled").sendKeys(Keys.ARROW_RIGHT, Keys.ARROW_RIGHT);
+
+            eventually(() -> assertThat(upstream.weather()).isEqualTo(new Weather(true, 10, 20, 5)));
+            for (String tab : List.of(first, second)) {
+                browser.page().switchTo().window(tab);
+                eventually(() -> assertThat(browser.text("weather"))
+                        .containsIgnoringWhitespaces("Errors 20%", "Slowness 5%", "Throttling 10%"));
+                eventually(
+                        () -> assertThat(browser.element("outage").isSelected()).isTrue());
             }
         }
     }
 
     @Test
-    void theChartsFollowAnOutageAndTheRecovery() {
-        eventually(() -> assertThat(latest("success", "With retry")).isGreaterThan(latest("success", "Without")));
-        eventually(() ->
-                assertThat(latest("attempts", "All attempts")).isGreaterThan(latest("attempts", "First attempts")));
+    void aSelectionInTheTableOutlastsNewNumbers() throws IOException {
+        try (Browser browser = Browser.start(folder, Browser.DESKTOP)) {
+            open(browser);
+            String numbers = browser.text("methods");
+            browser.page().executeScript("getSelection().selectAllChildren(document.querySelector('#methods td'))");
 
-        browser.findElement(By.id("outage")).click();
-        eventually(() -> assertThat(latest("success", "With retry")).isZero());
-        eventually(() -> assertThat(latest("budget", "stock look-ups")).isLessThan(2));
-        eventually(() -> assertThat(latest("backlog", "Alarms")).isGreaterThan(25));
-        eventually(() -> assertThat(latest("backlog", "Readings")).isBetween(1.0, 20.0));
-        eventually(() -> assertThat(text("methods")).containsPattern("Inventory.stock inventory .* budget \\d"));
+            eventually(() -> assertThat(browser.text("methods")).isNotEqualTo(numbers));
 
-        browser.findElement(By.id("outage")).click();
-        browser.findElement(By.id("errors")).sendKeys(Keys.HOME);
-        eventually(() -> assertThat(latest("success", "Without")).isEqualTo(100));
-        eventually(() -> assertThat(latest("backlog", "Alarms")).isZero());
-
-        assertThat(text("charges")).matches("[1-9][\\d,]*");
-        assertThat(text("repeats")).isEqualTo("0");
-        assertThat(browser.findElements(By.tagName("canvas"))).hasSize(4);
-        // The page's content security policy would log any use of another host here.
-        assertThat(browser.manage().logs().get(LogType.BROWSER)).isEmpty();
+            assertThat(browser.page().executeScript("return getSelection().toString()"))
+                    .isEqualTo("Agent.raise");
+        }
     }
 
-    @Test
-    void theSlidersSetTheUpstreamsFaultsAndShowThemAfterAReload() {
-        browser.findElement(By.id("errors")).sendKeys(Keys.ARROW_LEFT);
-        browser.findElement(By.id("slow")).sendKeys(Keys.ARROW_RIGHT);
-        browser.findElement(By.id("throttled")).sendKeys(Keys.ARROW_RIGHT, Keys.ARROW_RIGHT);
-        eventually(() -> assertThat(upstream.weather()).isEqualTo(new Weather(false, 10, 20, 5)));
+    @ParameterizedTest
+    @ValueSource(ints = {390, 1024})
+    void aNarrowWindowCutsNothingOffAndShowsEachChartWithTheControls(int width) throws IOException {
+        try (Browser browser = Browser.start(folder, width)) {
+            open(browser);
 
-        browser.navigate().refresh();
-
-        eventually(() ->
-                assertThat(text("weather")).containsIgnoringWhitespaces("Errors 20%", "Slowness 5%", "Throttling 10%"));
+            assertThat(browser.page()
+                            .executeScript("return document.documentElement.scrollWidth <= innerWidth && innerWidth"))
+                    .isEqualTo((long) width);
+            assertThat(browser.page().executeScript("""
+                    return [...document.querySelectorAll('#table td, .u-legend tr, canvas')]
+                      .filter(each => each.getBoundingClientRect().right > each.closest('.card').getBoundingClientRect().right)
+                      .map(each => each.textContent)
+                    """))
+                    .as("what leaves its card")
+                    .isEqualTo(List.of());
+            for (String chart : List.of("success", "attempts", "budget", "backlog")) {
+                assertThat(browser.page().executeScript("""
+                        arguments[0].scrollIntoView({ block: 'end' });
+                        return [arguments[0], ...document.querySelectorAll('input')].every(each => {
+                          const { x, y, width, height } = each.getBoundingClientRect();
+                          return each.contains(document.elementFromPoint(x + width / 2, y + height / 2));
+                        });
+                        """, browser.element(chart)))
+                        .as("%s is in view with the controls", chart)
+                        .isEqualTo(true);
+            }
+        }
     }
 
-    private String text(String id) {
-        return browser.findElement(By.id(id)).getText();
-    }
-
-    /** The newest point of a line, as the chart tells it to a screen reader. */
-    private double latest(String chart, String line) {
-        String label = browser.findElement(By.id(chart)).getDomAttribute("aria-label");
-        Matcher value = Pattern.compile(line + ": (\\d+)").matcher(label);
-        assertThat(value.find()).as(label).isTrue();
-        return Double.parseDouble(value.group(1));
-    }
-
-    private static void eventually(ThrowingRunnable check) {
-        await().atMost(Program.PATIENCE).pollInterval(Duration.ofMillis(200)).untilAsserted(check);
+    private void open(Browser browser) {
+        upstream.weather(new Weather(false, 0, 25, 0));
+        browser.open(port);
+        browser.awaitStatus("Live");
     }
 }

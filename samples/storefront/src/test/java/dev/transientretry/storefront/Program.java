@@ -21,6 +21,8 @@ record Program(Process process, Path log) implements AutoCloseable {
     /** Generous, since it is reached only when a test fails. */
     static final Duration PATIENCE = Duration.ofMinutes(2);
 
+    static final String CLASS_PATH = System.getProperty("java.class.path");
+
     /** Finds a program on the PATH, or skips the test. */
     static Path installed(String name) {
         Optional<Path> found = Pattern.compile(File.pathSeparator)
@@ -41,6 +43,30 @@ record Program(Process process, Path log) implements AutoCloseable {
                 .redirectOutput(log.toFile())
                 .start();
         return new Program(process, log);
+    }
+
+    static Program java(Path folder, String classPath, Object... arguments) throws IOException {
+        Stream<Object> java = Stream.of(
+                Path.of(System.getProperty("java.home"), "bin", "java"),
+                "-XX:TieredStopAtLevel=1",
+                "-XX:+UseSerialGC",
+                "-Djdk.net.hosts.file=" + Path.of("../../.ci/hosts").toAbsolutePath(),
+                "-cp",
+                classPath);
+        return start(folder, Stream.concat(java, Stream.of(arguments)).toArray());
+    }
+
+    /** The sample, with timeouts so long that a busy machine does not change its tour. */
+    static Program shop(Path folder, String classPath, String... jvmOptions) throws IOException {
+        Stream<String> application = Stream.of(
+                StorefrontApplication.class.getName(),
+                "--spring.http.clients.read-timeout=1m",
+                "--spring.http.clients.connect-timeout=1m",
+                "--transient-retry.policies.inventory.timeout=1m");
+        return java(
+                folder,
+                classPath,
+                Stream.concat(Stream.of(jvmOptions), application).toArray());
     }
 
     String output() throws IOException {

@@ -1,5 +1,6 @@
 package dev.transientretry.storefront;
 
+import static dev.transientretry.storefront.Program.CLASS_PATH;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.io.File;
@@ -17,9 +18,6 @@ import org.springframework.web.client.RestClient;
 /** Runs the sample as a user does, in a JVM of its own, and reads its console. */
 class TourIT {
 
-    private static final String CLASS_PATH = System.getProperty("java.class.path");
-    private static final String APPLICATION = StorefrontApplication.class.getName();
-
     @TempDir
     Path folder;
 
@@ -34,10 +32,11 @@ class TourIT {
         Path sources = folder.resolve("sources");
         Path resources = folder.resolve("resources");
         Path classes = folder.resolve("classes");
-        try (Program processor = java(
+        try (Program processor = Program.java(
+                folder,
                 CLASS_PATH,
                 SpringApplicationAotProcessor.class.getName(),
-                APPLICATION,
+                StorefrontApplication.class.getName(),
                 sources,
                 resources,
                 classes,
@@ -61,14 +60,7 @@ class TourIT {
     }
 
     private void assertTour(String classPath, boolean aot) throws IOException {
-        try (Program shop = java(
-                classPath,
-                "-Dspring.aot.enabled=" + aot,
-                APPLICATION,
-                "--server.port=0",
-                "--spring.http.clients.read-timeout=1m",
-                "--spring.http.clients.connect-timeout=1m",
-                "--transient-retry.policies.inventory.timeout=1m")) {
+        try (Program shop = Program.shop(folder, classPath, "-Dspring.aot.enabled=" + aot, "-Dserver.port=0")) {
             String page = shop.awaitOutput("(?s)Live page +(http://127\\.0\\.0\\.1:\\d+/).*Ctrl-C");
 
             assertThat(shop.output().replaceAll("retry in \\d{1,3} ms", "retry soon"))
@@ -124,16 +116,5 @@ class TourIT {
             assertThat(client.get().uri("stock/kettle").retrieve().body(String.class))
                     .contains("kettle");
         }
-    }
-
-    private Program java(String classPath, Object... arguments) throws IOException {
-        Stream<Object> java = Stream.of(
-                Path.of(System.getProperty("java.home"), "bin", "java"),
-                "-XX:TieredStopAtLevel=1",
-                "-XX:+UseSerialGC",
-                "-Djdk.net.hosts.file=" + Path.of("../../.ci/hosts").toAbsolutePath(),
-                "-cp",
-                classPath);
-        return Program.start(folder, Stream.concat(java, Stream.of(arguments)).toArray());
     }
 }

@@ -10,7 +10,8 @@ import org.springframework.stereotype.Component;
 
 /** Runs the tour once the shop is up, starts the traffic, and says where to look. */
 @Component
-record Demo(Tour tour, Traffic traffic, Upstream upstream, Environment environment) implements ApplicationRunner {
+record Demo(Tour tour, Narrator narrator, Traffic traffic, Upstream upstream, Environment environment)
+        implements ApplicationRunner {
 
     private static final Weather FLAKY = new Weather(false, 0, 25, 0);
 
@@ -18,6 +19,7 @@ record Demo(Tour tour, Traffic traffic, Upstream upstream, Environment environme
     public void run(ApplicationArguments arguments) {
         tour.run();
         upstream.weather(FLAKY);
+        narrator.finish();
         traffic.start();
         String url = environment.resolveRequiredPlaceholders("http://${server.address}:${local.server.port}");
         Path log = Path.of(environment.getRequiredProperty("logging.file.name")).toAbsolutePath();

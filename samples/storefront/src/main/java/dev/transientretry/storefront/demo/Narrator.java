@@ -12,6 +12,16 @@ class Narrator implements RetryListener {
 
     private volatile String shown = "";
 
+    private volatile boolean finished;
+
+    void finish() {
+        finished = true;
+    }
+
+    boolean hasFinished() {
+        return finished;
+    }
+
     /** Runs a scene, which returns its last line. */
     void scene(String title, String policy, Supplier<String> scene) {
         System.out.println("\n" + title);
@@ -19,7 +29,7 @@ class Narrator implements RetryListener {
         try {
             System.out.println("  => " + scene.get());
         } catch (RuntimeException failure) {
-            // The live page's controls work during the tour, so a scene can meet faults that it did not ask for.
+            // The upstream's controls answer during the tour, so a scene can meet faults that it did not ask for.
             System.out.println("  => failed with " + failure);
         } finally {
             shown = "";

@@ -94,6 +94,8 @@ record Tour(
     }
 
     private String rideOutOutage() {
+        // What an earlier run left goes first, or these readings would push it out.
+        awaitDelivery();
         // The time tells these reports from those that an earlier run left in the database.
         Instant at = Instant.now();
         upstream.weather(Weather.OUTAGE);
@@ -101,10 +103,14 @@ record Tour(
         IntStream.rangeClosed(1, READINGS).forEach(n -> agent.report(new Agent.Reading(at, -n)));
         System.out.println("  the calls are stored and return; then the upstream comes back");
         upstream.weather(Weather.CALM);
-        Patience.await(() -> stored.counts().values().stream().allMatch(counts -> counts.stored() == 0));
+        awaitDelivery();
         return "delivered: %d alarms and %d readings"
                 .formatted(
                         upstream.ledger("/alarms").count(at.toString()),
                         upstream.ledger("/readings").count(at.toString()));
+    }
+
+    private void awaitDelivery() {
+        Patience.await(() -> stored.counts().values().stream().allMatch(counts -> counts.stored() == 0));
     }
 }
