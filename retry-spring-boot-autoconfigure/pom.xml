@@ -22,11 +22,6 @@
       <artifactId>retry-core</artifactId>
     </dependency>
     <dependency>
-      <groupId>net.ttddyy</groupId>
-      <artifactId>datasource-proxy</artifactId>
-      <version>1.11.0</version>
-    </dependency>
-    <dependency>
       <groupId>org.springframework.boot</groupId>
       <artifactId>spring-boot-autoconfigure</artifactId>
       <scope>provided</scope>

@@ -13,6 +13,6 @@ public final class AttemptTimeoutException extends RuntimeException {
 
     /** Reports that attempt number {@code attempt} ran for longer than {@code limit}. */
     public AttemptTimeoutException(int attempt, Duration limit) {
-        super("Attempt " + attempt + " was cut after " + TimeUnit.MILLISECONDS.convert(limit) + " ms");
+        super("Attempt " + attempt + " timed out after " + TimeUnit.MILLISECONDS.convert(limit) + " ms");
     }
 }

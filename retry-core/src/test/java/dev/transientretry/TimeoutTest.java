@@ -63,7 +63,7 @@ class TimeoutTest {
         Attempt first = recorder.attempts("p").get(0);
         assertThat(first.failure())
                 .isInstanceOf(AttemptTimeoutException.class)
-                .hasMessage("Attempt 1 was cut after 100 ms");
+                .hasMessage("Attempt 1 timed out after 100 ms");
         assertThat(first.failure().getSuppressed())
                 .hasOnlyElementsOfType(InterruptedException.class)
                 .hasSize(1);

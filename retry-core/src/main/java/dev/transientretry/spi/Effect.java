@@ -45,7 +45,7 @@ public final class Effect {
     Effect(@Nullable RetryContext attempt, @Nullable String description, @Nullable String idempotencyKey) {
         this.attempt = AttemptScope.of(attempt);
         this.description = description;
-        carries(idempotencyKey);
+        countUnder(idempotencyKey);
     }
 
     /** As {@link #begin(RetryContext, String, String)}, in this thread's attempt and with no key. */
@@ -78,6 +78,10 @@ public final class Effect {
 
     /** The operation turns out to carry this key, which replaces any that was given before. */
     public synchronized void carries(@Nullable String idempotencyKey) {
+        countUnder(idempotencyKey);
+    }
+
+    private void countUnder(@Nullable String idempotencyKey) {
         if (attempt != null && description != null && state != State.WITHDRAWN) {
             // The text is shown only for an attempt that the key does not protect.
             String text = idempotencyKey == null

@@ -43,7 +43,7 @@ public final class HttpEffect {
     /**
      * Records a request that is about to be sent.
      *
-     * @param header looks up the first value of a request header
+     * @param header looks up the first value of a request header, in any case
      * @throws java.util.concurrent.CancellationException as {@link Effect#begin(RetryContext, String, String)} does
      */
     public static HttpEffect begin(

@@ -33,8 +33,11 @@ public record HttpExchange(
 
     private static final Set<String> IDEMPOTENT = Set.of("GET", "HEAD", "OPTIONS", "TRACE", "PUT", "DELETE", "QUERY");
 
-    private static final List<String> KEYS =
-            List.of(IDEMPOTENCY_KEY, "X-Idempotency-Key", "PayPal-Request-Id", "Repeatability-Request-ID");
+    /** In lower case, which saves Spring's headers from making a copy at each look-up. */
+    private static final String[] KEYS = {
+        "idempotency-key", "x-idempotency-key", "paypal-request-id", "repeatability-request-id"
+    };
+
     private static final List<String> PROXY_HEADERS = List.of(
             "Via",
             "X-Varnish",
@@ -92,7 +95,7 @@ public record HttpExchange(
         return (usual ? hostAndPort.substring(0, hostAndPort.lastIndexOf(':')) : hostAndPort).toLowerCase(Locale.ROOT);
     }
 
-    /** The idempotency key among a request's headers; null if it has none. */
+    /** The idempotency key among a request's headers, which are looked up in any case; null if it has none. */
     public static @Nullable String idempotencyKeyIn(Function<String, @Nullable String> header) {
         String keys = null;
         for (String name : KEYS) {

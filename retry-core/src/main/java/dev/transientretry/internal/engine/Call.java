@@ -219,7 +219,7 @@ public final class Call {
         last = finding;
         mayHaveRun |= !finding.wasNotExecuted();
         EffectLog log = scope().logIfAny();
-        if (log != null && !decision.goesOn()) {
+        if (log != null && log.isClosed() && !decision.goesOn()) {
             // With no retry beside it, work that outlives the attempt may go on.
             log.setClosed(false);
         }

@@ -28,7 +28,7 @@ final class CallFinisher {
                 || (proposed.mayStore(call) && call.operation().store(call));
         Decision decision = stored ? Decision.STORED : proposed;
         Throwable failure = last.failure() instanceof StopRetryException stop ? stop.getCause() : last.failure();
-        Throwable answered = failure != null ? failure : Results.failureIn(last.result());
+        Throwable answered = failure != null || decision.succeeded() ? failure : Results.failureIn(last.result());
         Task<?, ?> fallback = wanted && decision.getsFallback(call, answered)
                 ? call.operation().fallback(answered)
                 : null;

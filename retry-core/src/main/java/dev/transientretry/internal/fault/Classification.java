@@ -29,9 +29,10 @@ public record Classification(Fault fault, @Nullable HttpExchange exchange, List<
     }
 
     private boolean anyReaderSays(BiPredicate<FaultReader, Throwable> question) {
-        for (Throwable link : chain) {
-            for (FaultReader reader : KnownType.of(link.getClass()).readers()) {
-                if (question.test(reader, link)) {
+        for (int i = 0; i < chain.size(); i++) {
+            List<FaultReader> readers = KnownType.of(chain.get(i).getClass()).readers();
+            for (int r = 0; r < readers.size(); r++) {
+                if (question.test(readers.get(r), chain.get(i))) {
                     return true;
                 }
             }

@@ -1,7 +1,10 @@
 package dev.transientretry.internal.fault;
 
+import static java.util.Objects.requireNonNull;
+
+import dev.transientretry.spi.FaultReader;
 import dev.transientretry.spi.HttpExchange;
-import java.util.Objects;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** Recognises returned HTTP responses, and frees results that nobody will read. */
@@ -16,13 +19,14 @@ public final class Results {
 
     /** The failure that the result holds, if it is of a type that can hold one. */
     public static @Nullable Throwable failureIn(@Nullable Object result) {
-        return result == null || !mayHoldFailure(result.getClass())
-                ? null
-                : KnownType.of(result.getClass()).readers().stream()
-                        .map(reader -> reader.failureIn(result))
-                        .filter(Objects::nonNull)
-                        .findFirst()
-                        .orElse(null);
+        List<FaultReader> readers = result == null || !mayHoldFailure(result.getClass())
+                ? List.of()
+                : KnownType.of(result.getClass()).readers();
+        Throwable failure = null;
+        for (int i = 0; failure == null && i < readers.size(); i++) {
+            failure = readers.get(i).failureIn(requireNonNull(result));
+        }
+        return failure;
     }
 
     /** The HTTP exchange that the result tells of, if it is a response. */

@@ -1,9 +1,8 @@
 package dev.transientretry.internal.scope;
 
+import java.util.ArrayList;
 import java.util.HashSet;
-import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.TimeUnit;
 import java.util.function.IntPredicate;
@@ -24,14 +23,26 @@ public final class EffectLog {
 
     private static final Entry OTHER_EFFECTS = new Entry("an effect", 0);
 
-    private final Map<Entry, Integer> effects = new LinkedHashMap<>(4);
+    /** How many effects of a kind stand. */
+    private static final class Count {
+        final Entry entry;
+        int effects;
+
+        Count(Entry entry) {
+            this.entry = entry;
+        }
+    }
+
+    /** Nearly always one or none, for which a search is quicker than a hash. */
+    private final List<Count> counts = new ArrayList<>(1);
+
     private final FailureNotes failures = new FailureNotes();
 
     /** What may withdraw an effect if it is given a moment; each takes a deadline on {@link System#nanoTime}. */
     private final Set<LongConsumer> ending = new HashSet<>(0);
 
-    /** Read and written under the lock that counts effects, so an effect is either seen by the decision or refused. */
-    private boolean closed;
+    /** Written under the lock that counts effects, and read after counting, so an effect is either seen by the decision or refused. */
+    private volatile boolean closed;
 
     private volatile boolean rolledBack;
     private volatile boolean commitInDoubt;
@@ -49,13 +60,22 @@ public final class EffectLog {
         this.closed = closed;
     }
 
-    public synchronized boolean isClosed() {
+    public boolean isClosed() {
         return closed;
     }
 
     public synchronized void count(Entry entry, int change) {
-        boolean own = effects.containsKey(entry) || (change > 0 && effects.size() < MOST_KEPT);
-        effects.merge(own ? entry : OTHER_EFFECTS, change, (was, added) -> was + added == 0 ? null : was + added);
+        Count count = find(entry);
+        Entry kind = count != null || (change > 0 && counts.size() < MOST_KEPT) ? entry : OTHER_EFFECTS;
+        count = count != null ? count : find(kind);
+        if (count == null) {
+            count = new Count(kind);
+            counts.add(count);
+        }
+        count.effects += change;
+        if (count.effects == 0) {
+            counts.remove(count);
+        }
     }
 
     /** The description of the first effect that stands, given which statuses are refusals; null if none does. */
@@ -67,7 +87,8 @@ public final class EffectLog {
         long deadline = awaited.isEmpty() ? 0 : System.nanoTime() + TimeUnit.MILLISECONDS.toNanos(200);
         awaited.forEach(each -> each.accept(deadline));
         synchronized (this) {
-            return effects.keySet().stream()
+            return counts.stream()
+                    .map(count -> count.entry)
                     .filter(entry -> entry.status() == 0 || !isRefusal.test(entry.status()))
                     .map(Entry::description)
                     .findFirst()
@@ -106,5 +127,14 @@ public final class EffectLog {
     void forgetTransactions() {
         rolledBack = false;
         commitInDoubt = false;
+    }
+
+    private @Nullable Count find(Entry entry) {
+        for (int i = 0; i < counts.size(); i++) {
+            if (counts.get(i).entry.equals(entry)) {
+                return counts.get(i);
+            }
+        }
+        return null;
     }
 }

@@ -17,6 +17,7 @@ final class PlanCache {
             Class<?> targetClass,
             @Nullable RetriedMethod plan,
             boolean targetIsProxy,
+            DirectCall direct,
             @Nullable Entry next) {}
 
     private final Supplier<MethodRegistry> methods;
@@ -38,6 +39,7 @@ final class PlanCache {
     private Entry add(Method method, Class<?> targetClass) {
         RetriedMethod plan = methods.get().find(method, targetClass);
         boolean proxy = Advised.class.isAssignableFrom(targetClass);
-        return requireNonNull(entries.compute(method, (unused, others) -> new Entry(targetClass, plan, proxy, others)));
+        return requireNonNull(entries.compute(
+                method, (unused, others) -> new Entry(targetClass, plan, proxy, new DirectCall(method), others)));
     }
 }

@@ -29,11 +29,11 @@ final class RetryMethodInterceptor implements MethodInterceptor {
         if (plan == null || (entry.targetIsProxy() && RetryAdvisor.advises(target))) {
             return invocation.proceed();
         }
-        return plan.invoke(
-                new ProxyCall(plan, (ProxyMethodInvocation) invocation, isLast((ProxyMethodInvocation) invocation)));
+        ProxyMethodInvocation proxied = (ProxyMethodInvocation) invocation;
+        return plan.invoke(new ProxyCall(plan, proxied, target != null && isLast(proxied) ? entry.direct() : null));
     }
 
-    /** Behind the last interceptor is only the method, so the invocation can be run again without being copied. */
+    /** Behind the last interceptor is only the method, so the invocation need not be copied for each attempt. */
     private boolean isLast(ProxyMethodInvocation invocation) {
         if (invocation instanceof ReflectiveMethodInvocation && invocation.getProxy() instanceof Advised proxy) {
             if (proxy.getAdvisorCount() == 1) {
@@ -48,23 +48,25 @@ final class RetryMethodInterceptor implements MethodInterceptor {
     private static class ProxyCall extends MethodCall {
 
         private final ProxyMethodInvocation invocation;
-        private final boolean last;
+        private final @Nullable DirectCall direct;
 
-        ProxyCall(RetriedMethod plan, ProxyMethodInvocation invocation, boolean last) {
+        ProxyCall(RetriedMethod plan, ProxyMethodInvocation invocation, @Nullable DirectCall direct) {
             super(plan);
             this.invocation = invocation;
-            this.last = last;
+            this.direct = direct;
         }
 
         @Override
         @Nullable
         Object proceed() throws Throwable {
-            return (last ? invocation : invocation.invocableClone()).proceed();
+            return direct != null
+                    ? direct.on(target(), arguments())
+                    : invocation.invocableClone().proceed();
         }
 
         @Override
         public MethodCall withLastArgument(Supplier<Object> fresh) {
-            return new ProxyCall(method, invocation, last) {
+            return new ProxyCall(method, invocation, null) {
                 @Override
                 @Nullable
                 Object proceed() throws Throwable {

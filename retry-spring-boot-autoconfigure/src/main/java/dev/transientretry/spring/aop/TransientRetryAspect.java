@@ -9,7 +9,6 @@ import org.aspectj.lang.annotation.Before;
 import org.aspectj.lang.reflect.MethodSignature;
 import org.jspecify.annotations.Nullable;
 import org.springframework.aop.SpringProxy;
-import org.springframework.aop.support.AopUtils;
 
 /**
  * The entry for calls that no proxy sees: private and static methods, and calls from the same object. It is for the
@@ -17,7 +16,7 @@ import org.springframework.aop.support.AopUtils;
  * {@code aspectj}.
  *
  * <p>It advises the call and not the execution. A call on a proxy is left to the proxy's advisor, which stands outside
- * the transaction, and the proxy reaches the method by reflection, which is no join point. So no call is advised twice.
+ * the transaction, and the proxy reaches the method by reflection or a handle, which is no join point. So no call is advised twice.
  */
 @Aspect
 public final class TransientRetryAspect {
@@ -46,24 +45,29 @@ public final class TransientRetryAspect {
     public @Nullable Object retry(ProceedingJoinPoint call) throws Throwable {
         Object target = call.getTarget();
         Method method = ((MethodSignature) call.getSignature()).getMethod();
-        RetriedMethod plan = target instanceof SpringProxy
+        PlanCache.Entry entry = target instanceof SpringProxy
                 ? null
-                : WovenCalls.plan(method, target == null ? method.getDeclaringClass() : target.getClass());
-        return plan == null ? call.proceed() : plan.invoke(new WovenCall(plan, target, call.getArgs()));
+                : WovenCalls.entry(method, target == null ? method.getDeclaringClass() : target.getClass());
+        RetriedMethod plan = entry == null ? null : entry.plan();
+        return entry == null || plan == null
+                ? call.proceed()
+                : plan.invoke(new WovenCall(plan, entry.direct(), target, call.getArgs()));
     }
 
     /** Leaves a trace in each annotated class, by which start-up knows that it was woven. */
     @Before("execution(" + METHOD + ") || execution(" + METHOD_OF_CLASS + ")")
     public void mark(JoinPoint.StaticPart method) {}
 
-    /** A join point belongs to its thread, so attempts, which may run on others, use reflection. */
+    /** A join point belongs to its thread, so attempts, which may run on others, call the method by its handle. */
     private static final class WovenCall extends MethodCall {
 
+        private final DirectCall direct;
         private final @Nullable Object target;
         private final @Nullable Object[] arguments;
 
-        WovenCall(RetriedMethod plan, @Nullable Object target, @Nullable Object[] arguments) {
+        WovenCall(RetriedMethod plan, DirectCall direct, @Nullable Object target, @Nullable Object[] arguments) {
             super(plan);
+            this.direct = direct;
             this.target = target;
             this.arguments = arguments;
         }
@@ -71,7 +75,7 @@ public final class TransientRetryAspect {
         @Override
         @Nullable
         Object proceed() throws Throwable {
-            return AopUtils.invokeJoinpointUsingReflection(target, method().method(), arguments);
+            return direct.on(target, arguments);
         }
 
         @Override

@@ -23,12 +23,12 @@ final class WovenCalls implements DisposableBean {
         }
     }
 
-    /** The plan for a woven call; null if no context wants it retried. */
-    static @Nullable RetriedMethod plan(Method method, Class<?> targetClass) {
+    /** The entry for a woven call; null if no context wants it retried. */
+    static PlanCache.@Nullable Entry entry(Method method, Class<?> targetClass) {
         WovenCalls newest = ACTIVE.peekFirst();
         return newest == null || KotlinDetector.isSuspendingFunction(method)
                 ? null
-                : newest.plans.get(method, targetClass).plan();
+                : newest.plans.get(method, targetClass);
     }
 
     /** Whether the aspect's pointcut matches calls of the method. AspectJ sees no inherited or composed annotation. */

@@ -28,6 +28,10 @@ public final class ClientHints implements RuntimeHintsRegistrar {
             "iterator");
 
     private static final List<String> PROXIED = List.of(
+            "java.sql.Connection",
+            "java.sql.Statement",
+            "java.sql.PreparedStatement",
+            "java.sql.CallableStatement",
             REST + "RestClient",
             REST + "RestClient$Builder",
             WEB + "WebClient",

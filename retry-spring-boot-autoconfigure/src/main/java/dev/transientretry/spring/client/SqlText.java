@@ -1,9 +1,7 @@
 package dev.transientretry.spring.client;
 
 import dev.transientretry.spi.Causes;
-import java.util.Locale;
 import java.util.Set;
-import java.util.regex.MatchResult;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.springframework.util.ConcurrentLruCache;
@@ -23,20 +21,8 @@ public enum SqlText {
     /** Anything else, such as a procedure, which may fail after it has committed a part of its work. */
     OTHER;
 
-    private static final Pattern QUOTED_OR_COMMENT =
-            Pattern.compile("'[^']*+'|(\"[^\"]*+\"|`[^`]*+`)|--[^\\n]*+|/\\*(?!m?!).*?\\*/", Pattern.DOTALL);
-    private static final Pattern FIRST_WORD = Pattern.compile("[\\s(]*+([a-z]*+)");
-    private static final Pattern COMMITS = Pattern.compile("(^|;)\\s*+(commit|set\\s++\\S*autocommit)\\b");
-    private static final Pattern SEVERAL = Pattern.compile(";\\s*+\\S");
-    private static final Pattern ROW_LOCK = Pattern.compile("\\bfor\\s++(no\\s++key\\s++)?update\\b");
-    private static final Pattern WRITES = Pattern.compile("\\b(insert|update|delete|merge|into)\\b");
-
-    /** A name before a bracket, unless it is an alias, a type, a common table expression or Oracle's outer join. */
-    private static final Pattern CALL = Pattern.compile(
-            "(\\bas\\s++|::\\s*+)?(?<![\\w.$])([a-z_][\\w.$]*+)\\s*+\\((?!\\+\\)|[\\w\\s,]*+\\)\\s*+as\\s*+[a-z ]*+\\()");
-
-    private static final Pattern HARMLESS_FAMILY = Pattern.compile(
-            "(array|date|jsonb?|regexp|st|stddev|ts|var|percentile)_\\w+|(pg_(try_)?advisory|pg_catalog\\.)\\w+");
+    private static final Pattern HARMLESS_FAMILY =
+            Pattern.compile("(array|date|jsonb?|regexp|st|stddev|ts|var|percentile)_\\w+|pg_(try_)?advisory\\w+");
     private static final Set<String> HARMLESS = Set.of(harmlessWords());
 
     private static final int LONGEST_CACHED = 16 * 1024;
@@ -63,38 +49,82 @@ public enum SqlText {
         return this == SINGLE_WRITE || this == FUNCTION_CALL;
     }
 
-    private static SqlText judge(String sql) {
-        String lower = sql.toLowerCase(Locale.ROOT);
-        // In MySQL a backslash escapes a quote, and elsewhere it does not. The reading that allows more counts.
-        SqlText standard = read(lower);
-        SqlText escaped = lower.contains("\\'") ? read(lower.replace("\\\\", "").replace("\\'", "")) : standard;
-        return standard.compareTo(escaped) >= 0 ? standard : escaped;
+    /** Whichever of the two may do more. */
+    public SqlText orWorse(SqlText other) {
+        return compareTo(other) >= 0 ? this : other;
     }
 
-    private static SqlText read(String sql) {
-        String words = QUOTED_OR_COMMENT.matcher(sql).replaceAll(match -> match.group(1) == null ? " " : "quoted");
-        Matcher first = FIRST_WORD.matcher(words);
-        if (COMMITS.matcher(words).find()) {
-            return COMMIT;
-        } else if (SEVERAL.matcher(words).find() || !first.lookingAt()) {
-            return OTHER;
+    private static SqlText judge(String sql) {
+        SqlText standard = read(new SqlWords(sql, false));
+        // In MySQL a backslash escapes a quote, and elsewhere it does not. The reading that allows more counts.
+        return sql.indexOf('\\') < 0 ? standard : standard.orWorse(read(new SqlWords(sql, true)));
+    }
+
+    private static SqlText read(SqlWords words) {
+        int first = 0;
+        while (words.is(first, "(")) {
+            first++;
         }
-        return switch (first.group(1)) {
+        SqlText kind = switch (words.get(first)) {
             case "select", "with", "values", "table", "show", "set", "explain", "describe", "savepoint", "release" ->
-                WRITES.matcher(ROW_LOCK.matcher(words).replaceAll(" ")).find()
-                        ? SINGLE_WRITE
-                        : CALL.matcher(words).results().allMatch(SqlText::isHarmless) ? READ : FUNCTION_CALL;
+                READ;
             case "insert", "update", "delete", "merge", "replace", "upsert" -> SINGLE_WRITE;
             case "create", "alter", "drop", "truncate", "rename", "grant", "revoke" -> DEFINITION;
             default -> OTHER;
         };
+        int statement = 0;
+        for (int i = 0; i < words.size(); i++) {
+            if (words.is(i, "commit") ? i == statement : words.is(i, "autocommit") && words.is(statement, "set")) {
+                return COMMIT;
+            } else if (words.is(i, ";") && i + 1 < words.size()) {
+                statement = i + 1;
+                kind = OTHER;
+            } else if (kind.compareTo(SINGLE_WRITE) < 0) {
+                kind = kind.orWorse(inQuery(words, i));
+            }
+        }
+        return kind;
     }
 
-    private static boolean isHarmless(MatchResult call) {
-        String name = call.group(2);
-        return call.group(1) != null
-                || HARMLESS.contains(name)
-                || HARMLESS_FAMILY.matcher(name).matches();
+    /** What one word of a query may do. */
+    private static SqlText inQuery(SqlWords words, int i) {
+        return switch (words.get(i)) {
+            case "insert", "delete", "merge", "into" -> SINGLE_WRITE;
+            case "update" ->
+                words.is(i - 1, "for") || (words.is(i - 1, "key") && words.is(i - 2, "no")) ? READ : SINGLE_WRITE;
+            case "(" ->
+                words.isName(i - 1) && !isHarmless(words, i - 1) && !isJoinOrColumns(words, i) ? FUNCTION_CALL : READ;
+            default -> READ;
+        };
+    }
+
+    /** Whether the name before a bracket is an alias, a type, a keyword or a function that is known. */
+    private static boolean isHarmless(SqlWords words, int name) {
+        int start = name;
+        while (words.is(start - 1, ".")) {
+            start -= 2;
+        }
+        if (words.is(start - 1, "as") || (words.is(start - 1, ":") && words.is(start - 2, ":"))) {
+            return true;
+        }
+        return start < name
+                ? words.is(start, "pg_catalog")
+                : HARMLESS.contains(words.get(name))
+                        || HARMLESS_FAMILY.matcher(words.get(name)).matches();
+    }
+
+    /** Whether the bracket is Oracle's outer join, or lists the columns of a common table expression. */
+    private static boolean isJoinOrColumns(SqlWords words, int bracket) {
+        int end = bracket + 1;
+        while (words.isName(end) || words.is(end, ",")) {
+            end++;
+        }
+        int body = end + 2;
+        while (words.is(body, "not") || words.is(body, "materialized")) {
+            body++;
+        }
+        return (words.is(bracket + 1, "+") && words.is(bracket + 2, ")"))
+                || (words.is(end, ")") && words.is(end + 1, "as") && words.is(body, "("));
     }
 
     /** Keywords, types, and the built-in functions that change no data. A sequence's next value leaves only a gap. */

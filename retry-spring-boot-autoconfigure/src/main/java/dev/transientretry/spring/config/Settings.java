@@ -23,6 +23,7 @@ import org.springframework.core.env.EnumerablePropertySource;
 import org.springframework.core.env.Environment;
 import org.springframework.core.env.PropertySource;
 import org.springframework.core.env.SystemEnvironmentPropertySource;
+import org.springframework.util.ConcurrentLruCache;
 import org.springframework.util.StringUtils;
 
 /**
@@ -39,7 +40,15 @@ public final class Settings {
     private static final String PREFIX = "transientretry";
     private static final int MOST_POLICIES = 1000;
 
+    /** Each condition and several beans ask at start-up, and binding is slow. */
+    private static final ConcurrentLruCache<List<Map<String, Object>>, TransientRetryProperties> GLOBALS =
+            new ConcurrentLruCache<>(
+                    4,
+                    keys -> new Bound(List.of(keys.stream().map(Bound::source).toList()), new Mistakes())
+                            .as(TransientRetryProperties.class));
+
     private final Mistakes mistakes = new Mistakes();
+    private final List<Map<String, Object>> globalKeys = new ArrayList<>();
     private final List<String> unboundVariables = new ArrayList<>();
     private final List<ConfigurationPropertySource> sources = new ArrayList<>();
 
@@ -67,7 +76,7 @@ public final class Settings {
         environment.getPropertySources().stream()
                 .map(copies::get)
                 .filter(copy -> !copy.isEmpty())
-                .forEach(copy -> sources.add(Bound.source(copy)));
+                .forEach(this::add);
         Map<String, Object> presets = new HashMap<>();
         preset(presets, "interactive", "backoff.max-delay=5s timeout=25s");
         preset(presets, "background", "backoff.max-delay=30s timeout=2m");
@@ -82,14 +91,12 @@ public final class Settings {
 
     /** All of it. Where a value is bad, its default stands in. */
     public TransientRetryProperties properties() {
-        return bind(sources);
+        return new Bound(List.of(sources), mistakes).as(TransientRetryProperties.class);
     }
 
-    /** The keys outside policies, which are needed early and often. */
+    /** The keys outside policies, which are needed early and often. Their mistakes are found by {@link #properties}. */
     public TransientRetryProperties global() {
-        return bind(sources.stream()
-                .map(source -> source.filter(name -> !name.toString().matches("(policies|defaults)\\b.*")))
-                .toList());
+        return GLOBALS.get(globalKeys);
     }
 
     /** The variables that match no key, each with its place. */
@@ -119,8 +126,13 @@ public final class Settings {
                 .toList();
     }
 
-    private TransientRetryProperties bind(List<ConfigurationPropertySource> from) {
-        return new Bound(List.of(from), mistakes).as(TransientRetryProperties.class);
+    private void add(Map<String, Object> copy) {
+        sources.add(Bound.source(copy));
+        Map<String, Object> global = new HashMap<>(copy);
+        global.keySet().removeIf(key -> key.startsWith("policies") || key.startsWith("defaults"));
+        if (!global.isEmpty()) {
+            globalKeys.add(global);
+        }
     }
 
     private Map<String, Object> copy(PropertySource<?> source, Environment environment) {

@@ -22,9 +22,12 @@ public final class Mistakes {
     /** A name with only its ASCII letters and digits, in lower case. A byte order mark goes with the rest. */
     public static String flatten(String name) {
         StringBuilder flat = new StringBuilder(name.length());
-        name.chars()
-                .filter(c -> c < 128 && Character.isLetterOrDigit(c))
-                .forEach(c -> flat.append(Character.toLowerCase((char) c)));
+        for (int i = 0; i < name.length(); i++) {
+            char c = name.charAt(i);
+            if (c < 128 && Character.isLetterOrDigit(c)) {
+                flat.append(Character.toLowerCase(c));
+            }
+        }
         return flat.toString();
     }
 

@@ -35,6 +35,9 @@ public class AnnotatedBenchmark {
     @Param("none")
     public String timeout;
 
+    @Param("false")
+    public boolean breaker;
+
     private ConfigurableApplicationContext context;
     private Service service;
     private String argument = "sku";
@@ -44,6 +47,7 @@ public class AnnotatedBenchmark {
         var application = Applications.of(library, metrics)
                 .properties(
                         "spring.aop.proxy-target-class=" + classProxies,
+                        "transient-retry.policies.bench.breaker.enabled=" + breaker,
                         "transient-retry.policies.bench.timeout=" + timeout);
         if (otherMethods > 0) {
             String methods = IntStream.range(0, otherMethods)

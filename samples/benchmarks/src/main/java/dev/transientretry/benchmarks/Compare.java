@@ -36,6 +36,7 @@ public final class Compare {
     private static final String FUTURES = "OURS RESILIENCE4J";
 
     private static final String HEAD_TO_HEAD = "OURS SPRING_RETRY";
+    private static final String WITH_AND_WITHOUT = "OURS WITHOUT";
     private static final String PROGRAMMATIC = "OURS SPRING SPRING_RETRY RESILIENCE4J FAILSAFE";
 
     /** A line of the table. Its settings are JMH parameters, or {@code threads}. */
@@ -61,6 +62,7 @@ public final class Compare {
             new Row("Retrier, succeeds", "ProgrammaticBenchmark.succeeds", PROGRAMMATIC),
             new Row("Retrier, fails twice", "ProgrammaticBenchmark.failsTwice", PROGRAMMATIC),
             new Row("Variant: a timeout in our policy", "AnnotatedBenchmark.succeeds", HEAD_TO_HEAD, "timeout=10s"),
+            new Row("Variant: a breaker in our policy", "AnnotatedBenchmark.succeeds", HEAD_TO_HEAD, "breaker=true"),
             new Row("Variant: interface proxy", "AnnotatedBenchmark.succeeds", HEAD_TO_HEAD, "classProxies=false"),
             new Row("Variant: 1,000 methods", "AnnotatedBenchmark.succeeds", HEAD_TO_HEAD, "otherMethods=1000"),
             new Row("Variant: 2 threads", "AnnotatedBenchmark.succeeds", HEAD_TO_HEAD, "threads=2"),
@@ -71,22 +73,39 @@ public final class Compare {
                     "threads=2",
                     "metrics=true"),
             new Row("Start-up", "StartupBenchmark.start", ANNOTATED),
-            new Row("Overhead: RetryInterceptor", "OverheadBenchmark.interceptor", "OURS WITHOUT"),
-            new Row("Overhead: RetryExchangeFilter", "OverheadBenchmark.filter", "OURS WITHOUT"),
-            new Row("Overhead: a watched client outside any retry", "OverheadBenchmark.watchedClient", "OURS WITHOUT"),
-            new Row("Overhead: classifying a fresh chain of 5", "OverheadBenchmark.classification", "OURS WITHOUT"),
+            new Row("Watched: a query of 200 rows", "WatchingBenchmark.query", WITH_AND_WITHOUT),
+            new Row(
+                    "Watched: the query with 5 KB of SQL",
+                    "WatchingBenchmark.query",
+                    WITH_AND_WITHOUT,
+                    "sqlBytes=5120"),
+            new Row("Watched: a query that is new each time", "WatchingBenchmark.newQuery", WITH_AND_WITHOUT),
+            new Row(
+                    "Watched: 5 KB that are new each time",
+                    "WatchingBenchmark.newQuery",
+                    WITH_AND_WITHOUT,
+                    "sqlBytes=5120"),
+            new Row("Watched: a write", "WatchingBenchmark.write", WITH_AND_WITHOUT),
+            new Row("Watched: a POST", "WatchingBenchmark.post", WITH_AND_WITHOUT),
+            new Row("Overhead: RetryInterceptor", "OverheadBenchmark.interceptor", WITH_AND_WITHOUT),
+            new Row("Overhead: RetryExchangeFilter", "OverheadBenchmark.filter", WITH_AND_WITHOUT),
+            new Row(
+                    "Overhead: a watched client outside any retry",
+                    "OverheadBenchmark.watchedClient",
+                    WITH_AND_WITHOUT),
+            new Row("Overhead: classifying a fresh chain of 5", "OverheadBenchmark.classification", WITH_AND_WITHOUT),
             new Row(
                     "Overhead: classifying a fresh chain of 100",
                     "OverheadBenchmark.classification",
-                    "OURS WITHOUT",
+                    WITH_AND_WITHOUT,
                     "size=100"),
-            new Row("Overhead: a fallback", "OverheadBenchmark.fallback", "OURS WITHOUT"),
-            new Row("Overhead: attempt-timeout", "OverheadBenchmark.attemptTimeout", "OURS WITHOUT"),
-            new Row("Overhead: a durable success, 5 readings", "OverheadBenchmark.durableSuccess", "OURS WITHOUT"),
+            new Row("Overhead: a fallback", "OverheadBenchmark.fallback", WITH_AND_WITHOUT),
+            new Row("Overhead: attempt-timeout", "OverheadBenchmark.attemptTimeout", WITH_AND_WITHOUT),
+            new Row("Overhead: a durable success, 5 readings", "OverheadBenchmark.durableSuccess", WITH_AND_WITHOUT),
             new Row(
                     "Overhead: a durable success, 10,000 readings",
                     "OverheadBenchmark.durableSuccess",
-                    "OURS WITHOUT",
+                    WITH_AND_WITHOUT,
                     "size=10000"));
 
     private Compare() {}
@@ -152,8 +171,7 @@ public final class Compare {
                 forks.stream().mapToDouble(Score::bytes).average().orElseThrow()));
         List<Score> ours = scores.get("OURS");
         scores.entrySet().stream()
-                .filter(each ->
-                        ours != null && !Set.of("OURS", "BARE_PROXY", "WITHOUT").contains(each.getKey()))
+                .filter(each -> ours != null && !Set.of("OURS", "BARE_PROXY").contains(each.getKey()))
                 .min(Comparator.comparingDouble(each ->
                         each.getValue().stream().mapToDouble(Score::nanos).sum()))
                 .ifPresent(peer -> System.out.println("  ratio to " + peer.getKey() + ": "
@@ -165,7 +183,7 @@ public final class Compare {
     }
 
     /** The median, and the range in brackets. */
-    private static String spread(DoubleStream values, String format) {
+    static String spread(DoubleStream values, String format) {
         double[] sorted = values.sorted().toArray();
         double median = (sorted[sorted.length / 2] + sorted[(sorted.length - 1) / 2]) / 2;
         return String.format(

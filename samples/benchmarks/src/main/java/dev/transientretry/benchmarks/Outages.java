@@ -67,8 +67,8 @@ public final class Outages {
     record Tail(long p99, double load) {}
 
     private static final int RATE = 1000;
-    private static final Exception REFUSED = new ConnectException();
-    private static final Exception TIMEOUT = new TimeoutException();
+    private final Exception refused = new ConnectException();
+    private final Exception timeout = new TimeoutException();
 
     private final World world = new World();
     private final Random random = new Random(14);
@@ -102,7 +102,7 @@ public final class Outages {
                 () -> run.call(client, () -> {
                     boolean hangs = run.world.nanoTime() >= from && run.world.nanoTime() < to;
                     run.requestTimes.add(run.world.nanoTime());
-                    return hangs ? run.answer(2 * SECOND, TIMEOUT) : run.answer(10 * MILLISECOND, null);
+                    return hangs ? run.answer(2 * SECOND, run.timeout) : run.answer(10 * MILLISECOND, null);
                 }));
         long opened = run.calls.stream()
                 .filter(call -> call.requests == 0)
@@ -132,7 +132,7 @@ public final class Outages {
             CompletionStage<?> unused = client.call(() -> {
                         asked[0] = true;
                         return run.random.nextDouble() < 0.3
-                                ? CompletableFuture.failedFuture(REFUSED)
+                                ? CompletableFuture.failedFuture(run.refused)
                                 : CompletableFuture.completedFuture("ok");
                     })
                     .handle((answer, failure) -> turnedAwayAndSucceeded[1] += failure == null ? 1 : 0);
@@ -152,9 +152,9 @@ public final class Outages {
                 HttpEffect request = HttpEffect.begin(AttemptBinding.current(), "GET", "host-" + host, name -> null);
                 boolean fails = host == 0 || run.random.nextDouble() < 0.1;
                 if (fails) {
-                    request.failed(REFUSED);
+                    request.failed(run.refused);
                 }
-                return run.answer(MILLISECOND, fails ? REFUSED : null);
+                return run.answer(MILLISECOND, fails ? run.refused : null);
             });
         });
         Predicate<Call> dead = call -> call.began / MILLISECOND % 4 == 0;

@@ -3,6 +3,7 @@ package dev.transientretry.benchmarks;
 import static dev.transientretry.benchmarks.Stress.check;
 
 import dev.transientretry.RetryContext;
+import dev.transientretry.Steps;
 import dev.transientretry.spring.TransientRetry;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.Timer;
@@ -26,7 +27,7 @@ import org.springframework.web.reactive.function.client.WebClient;
 import reactor.core.publisher.Flux;
 import reactor.core.publisher.Mono;
 
-/** Mixed blocking, future and Reactor calls over loopback HTTP, with random faults and cancellations. */
+/** Mixed blocking, future and Reactor calls over loopback HTTP, with random faults, cancellations, steps, hedges and a breaker. */
 final class Soak {
 
     private static final int IN_FLIGHT = 32;
@@ -38,6 +39,7 @@ final class Soak {
     static class Client {
 
         private final RestClient rest;
+        private final RestClient payments;
         private final WebClient web;
         private final WebClient cancelled;
 
@@ -45,7 +47,9 @@ final class Soak {
                 RestClient.Builder rest,
                 WebClient.Builder web,
                 @Value("${server-url}") String url,
+                @Value("${steps-url}") String stepsUrl,
                 @Value("${cancelled-url}") String cancelledUrl) {
+            this.payments = rest.baseUrl(stepsUrl).build();
             this.rest = rest.baseUrl(url).build();
             this.web = web.baseUrl(url).build();
             this.cancelled = web.baseUrl(cancelledUrl).build();
@@ -81,6 +85,20 @@ final class Soak {
             return send(cancelled, id).flux();
         }
 
+        /** Each attempt but the last fails after its step. */
+        @TransientRetry("steps")
+        public void stepped(long id) {
+            Steps.once("pay", () -> payments.post().uri("/{id}", id).retrieve().toBodilessEntity());
+            if (RetryContext.current().attempt() < 3) {
+                throw Service.REFUSED;
+            }
+        }
+
+        @TransientRetry("hedged")
+        public Mono<?> hedged(long id) {
+            return cancelled.get().uri("/{id}", id).retrieve().toBodilessEntity();
+        }
+
         private static Mono<?> send(WebClient client, long id) {
             String key = RetryContext.current().idempotencyKey();
             return client.method(method(id))
@@ -114,6 +132,7 @@ final class Soak {
     static void run(Duration length) throws InterruptedException {
         ExecutorService callers = Executors.newFixedThreadPool(8);
         try (FaultyServer server = new FaultyServer();
+                FaultyServer steps = new FaultyServer();
                 FaultyServer cancelled = new FaultyServer();
                 ConfigurableApplicationContext context = Applications.of(
                                 Library.OURS,
@@ -126,13 +145,19 @@ final class Soak {
                         // Reactor Netty is the one client that sends nothing again by itself.
                         .properties(
                                 "server-url=" + server.url(),
+                                "steps-url=" + steps.url(),
                                 "cancelled-url=" + cancelled.url(),
                                 "spring.http.clients.imperative.factory=reactor",
                                 "logging.level.reactor=off",
                                 "transient-retry.defaults.backoff.delay=2ms",
                                 "transient-retry.defaults.refused-status=429,503",
                                 "transient-retry.policies.counted.max-attempts=4",
-                                "transient-retry.policies.cancelled.attempt-timeout=5ms")
+                                "transient-retry.policies.cancelled.attempt-timeout=5ms",
+                                "transient-retry.policies.steps.budget.enabled=false",
+                                "transient-retry.policies.hedged.idempotent=true",
+                                "transient-retry.policies.hedged.max-attempts=1",
+                                "transient-retry.policies.hedged.hedge.after=2ms",
+                                "transient-retry.policies.hedged.breaker.enabled=true")
                         .run()) {
             Client client = context.getBean(Client.class);
             Semaphore slots = new Semaphore(IN_FLIGHT);
@@ -155,7 +180,7 @@ final class Soak {
             check(slots.tryAcquire(IN_FLIGHT, 1, TimeUnit.MINUTES), "every caller got its answer");
             verify(context.getBean(MeterRegistry.class), server, started, usage.get(1), usage.get(9));
             check(
-                    server.appliedTwice.sum() + cancelled.appliedTwice.sum() == 0,
+                    server.appliedTwice.sum() + steps.appliedTwice.sum() + cancelled.appliedTwice.sum() == 0,
                     "no POST without a key was applied twice");
         } finally {
             callers.shutdownNow();
@@ -163,15 +188,17 @@ final class Soak {
     }
 
     private static CompletableFuture<?> call(Client client, long id, Executor callers) {
-        int kind = (int) (id % 5);
+        int kind = (int) (id % 7);
         CompletableFuture<?> call = switch (kind) {
             case 0 -> CompletableFuture.runAsync(() -> client.blocking(id), callers);
             case 1 -> client.future(id);
             case 2 -> client.mono(id).toFuture();
-            case 3 -> client.cancelledFuture(id);
+            case 3 -> CompletableFuture.runAsync(() -> client.stepped(id), callers);
+            case 4 -> client.hedged(id).toFuture();
+            case 5 -> client.cancelledFuture(id);
             default -> client.cancelledFlux(id).collectList().toFuture();
         };
-        if (kind >= 3 && ThreadLocalRandom.current().nextInt(4) == 0) {
+        if (kind >= 4 && ThreadLocalRandom.current().nextInt(4) == 0) {
             Mono.delay(Duration.ofNanos(ThreadLocalRandom.current().nextLong(4_000_000)))
                     .subscribe(tick -> call.cancel(true));
         }

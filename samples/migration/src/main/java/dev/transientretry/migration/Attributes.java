@@ -83,7 +83,7 @@ final class Attributes {
     String time(String name, long otherwise, String unit) {
         Expression value = get(name);
         return value == null || value instanceof J.Literal
-                ? Source.quoted((long) number(name, otherwise) + unit)
+                ? Source.quoted((long) number(name, (double) otherwise) + unit)
                 : (value instanceof J.Binary ? "(" + Source.textOf(value) + ")" : Source.textOf(value)) + " + "
                         + Source.quoted(unit);
     }

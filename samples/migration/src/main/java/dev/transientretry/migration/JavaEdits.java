@@ -1,5 +1,7 @@
 package dev.transientretry.migration;
 
+import static java.util.Objects.requireNonNull;
+
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -48,7 +50,7 @@ final class JavaEdits extends JavaIsoVisitor<ExecutionContext> {
         Map<String, String> attributes = new LinkedHashMap<>(Map.of("value", ""));
         attributes.putAll(site.attributes);
         String arguments = attributes.size() == 1
-                ? attributes.get("value")
+                ? requireNonNull(attributes.get("value"))
                 : attributes.entrySet().stream()
                         .map(each -> each.getKey() + " = " + each.getValue())
                         .collect(Collectors.joining(", "));

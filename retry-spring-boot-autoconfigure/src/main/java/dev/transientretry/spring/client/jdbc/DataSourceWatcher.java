@@ -9,7 +9,6 @@ import dev.transientretry.spring.client.StandIn;
 import java.sql.Connection;
 import java.sql.SQLException;
 import javax.sql.DataSource;
-import net.ttddyy.dsproxy.proxy.ProxyJdbcObject;
 import org.aopalliance.intercept.MethodInvocation;
 import org.jspecify.annotations.Nullable;
 import org.springframework.aop.ProxyMethodInvocation;
@@ -42,9 +41,9 @@ final class DataSourceWatcher implements Watcher {
 
     private static @Nullable Object intercept(MethodInvocation call) throws Throwable {
         @Nullable Object[] arguments = call.getArguments();
-        if (arguments.length == 1 && arguments[0] instanceof ProxyJdbcObject connection) {
+        if (arguments.length == 1 && arguments[0] instanceof Connection connection) {
             // A pool knows only its own connections, as when it is asked to evict one.
-            arguments[0] = connection.getTarget();
+            arguments[0] = JdbcProxy.targetOf(connection);
         } else if (arguments.length == 1 && StandIn.class.equals(arguments[0])) {
             // So that a stand-in can be found beneath a data source that wraps it.
             return call.getMethod().getName().equals("unwrap") ? ((ProxyMethodInvocation) call).getProxy() : true;

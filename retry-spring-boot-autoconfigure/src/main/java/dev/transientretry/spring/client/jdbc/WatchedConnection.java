@@ -1,159 +1,87 @@
 package dev.transientretry.spring.client.jdbc;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.transientretry.Fault;
 import dev.transientretry.spi.AttemptBinding;
 import dev.transientretry.spi.Effect;
 import dev.transientretry.spring.client.DatabaseEffects;
 import dev.transientretry.spring.client.SqlText;
 import dev.transientretry.spring.client.ThreadTransaction;
+import java.lang.reflect.Method;
 import java.sql.Connection;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.Arrays;
-import java.util.List;
 import java.util.function.Consumer;
-import net.ttddyy.dsproxy.ConnectionInfo;
-import net.ttddyy.dsproxy.ExecutionInfo;
-import net.ttddyy.dsproxy.QueryInfo;
-import net.ttddyy.dsproxy.listener.MethodExecutionContext;
-import net.ttddyy.dsproxy.listener.MethodExecutionListener;
-import net.ttddyy.dsproxy.listener.QueryExecutionListener;
-import net.ttddyy.dsproxy.proxy.ProxyConfig;
-import net.ttddyy.dsproxy.proxy.ProxyJdbcObject;
-import net.ttddyy.dsproxy.proxy.Stopwatch;
 import org.jspecify.annotations.Nullable;
 
-/** Reports the statements, commits and rollbacks of one borrowed connection. Result sets are left as they are. */
-final class WatchedConnection implements QueryExecutionListener, MethodExecutionListener, Stopwatch {
-
-    private static final String EFFECT = Effect.class.getName();
+/** Reports the writes, commits and rollbacks of one borrowed connection. */
+final class WatchedConnection extends JdbcProxy {
 
     private final Connection connection;
     private final Effect.Transaction open = new Effect.Transaction();
-    private Effect.@Nullable Transaction committing;
     private boolean readOnly;
 
     /** Whether the server has ended the open transaction by itself, as when it deadlocks or the connection breaks. */
     private boolean aborted;
 
     private WatchedConnection(Connection connection) {
+        super(connection);
         this.connection = connection;
     }
 
     /** A connection that comes through a routing data source may be watched already. */
+    @SuppressWarnings("ReferenceEquality") // A proxy equals its target.
     static Connection of(Connection connection) {
-        if (connection instanceof ProxyJdbcObject proxy
-                && proxy.getProxyConfig().getStopwatchFactory().create() instanceof WatchedConnection) {
-            return connection;
-        }
-        WatchedConnection watcher = new WatchedConnection(connection);
-        ProxyConfig config = ProxyConfig.Builder.create()
-                .queryListener(watcher)
-                .methodListener(watcher)
-                .stopwatchFactory(() -> watcher)
-                .build();
-        return config.getJdbcProxyFactory().createConnection(connection, new ConnectionInfo(), config);
+        return targetOf(connection) != connection ? connection : new WatchedConnection(connection).as(Connection.class);
     }
 
     @Override
-    public void beforeQuery(ExecutionInfo execution, List<QueryInfo> queries) {
-        if (AttemptBinding.current() == null) {
-            return;
-        }
-        SqlText kind = SqlText.READ;
-        for (QueryInfo query : queries) {
-            SqlText next = SqlText.of(query.getQuery());
-            kind = next.compareTo(kind) > 0 ? next : kind;
-        }
-        if (kind != SqlText.READ && !(kind == SqlText.FUNCTION_CALL && readOnly)) {
-            Effect write = beginWrite(kind);
-            // Of a batch, the database may undo only the statement that failed.
-            if (kind.isAtomic() && !execution.isBatch()) {
-                execution.addCustomValue(EFFECT, write);
+    @Nullable
+    Object watch(Object proxy, Method method, @Nullable Object[] arguments) throws Throwable {
+        switch (method.getName()) {
+            case "createStatement", "prepareStatement", "prepareCall" -> {
+                return statement(proxy, method, arguments);
             }
-        }
-    }
-
-    @Override
-    public void afterQuery(ExecutionInfo execution, List<QueryInfo> queries) {
-        Throwable failure = execution.getThrowable();
-        Effect write = failure == null ? null : execution.getCustomValue(EFFECT, Effect.class);
-        if (failure != null && write != null && DatabaseEffects.isRefusal(failure)) {
-            write.refused();
-        }
-    }
-
-    @Override
-    public void beforeMethod(MethodExecutionContext call) {
-        Object[] arguments = call.getMethodArgs();
-        switch (call.getMethod().getName()) {
             case "commit" -> {
-                committing = open.committing();
+                Effect.Transaction commit = open.committing();
                 tellSpring(ThreadTransaction::connectionEnds);
+                return commit(commit, method, arguments);
             }
-            case "rollback" -> tellSpring(ThreadTransaction::connectionEnds);
-            case "setAutoCommit" -> committing = arguments[0].equals(true) ? open.committing() : null;
-            case "setReadOnly" -> readOnly = arguments[0].equals(true);
-            // What goes through the driver's own API, such as COPY, or through an updatable result set is not seen.
-            case "unwrap" -> beginUnseenWork(call.getTarget() instanceof Connection);
-            case "createStatement", "prepareStatement" ->
-                beginUnseenWork(arguments != null && Arrays.asList(arguments).contains(ResultSet.CONCUR_UPDATABLE));
+            case "setAutoCommit" -> {
+                if (Boolean.TRUE.equals(arguments[0])) {
+                    return commit(open.committing(), method, arguments);
+                }
+            }
+            case "rollback" -> {
+                return rollBack(method, arguments);
+            }
+            case "close" -> {
+                return close(method, arguments);
+            }
+            case "setReadOnly" -> readOnly = Boolean.TRUE.equals(arguments[0]);
+            case "unwrap" -> beginUnseenWork();
             default -> {}
         }
+        return forward(method, arguments);
     }
 
     @Override
-    public void afterMethod(MethodExecutionContext call) {
-        Throwable failure = call.getThrown();
-        String method = call.getMethod().getName();
-        if (failure != null) {
-            failed(failure);
-        } else if (committing != null) {
-            committing.committed();
-        }
-        committing = null;
-        boolean closed = method.equals("close") && call.getTarget() instanceof Connection;
-        if ((method.equals("rollback") && call.getMethod().getParameterCount() == 0 && (failure == null || aborted))
-                || (closed && aborted)) {
-            open.rolledBack();
-        } else if (method.equals("rollback")) {
-            open.partlyRolledBack();
-        } else if (closed && !open.isEmpty()) {
-            // What a close does to open writes is up to the driver and the pool.
-            Effect.Transaction left = open.committing();
-            tellSpring(transaction -> transaction.adopt(left));
-        }
-    }
-
-    /** Nothing here needs the time that a call took. */
-    @Override
-    public Stopwatch start() {
-        return this;
-    }
-
-    @Override
-    public long getElapsedTime() {
-        return 0;
-    }
-
-    private void failed(Throwable failure) {
+    void failed(Throwable failure) {
         Effect.harmless(AttemptBinding.current()).explains(failure);
-        if (committing != null && DatabaseEffects.isRefusal(failure)) {
-            committing.rolledBack();
-        }
         aborted |= !open.isEmpty()
                 && failure instanceof SQLException sql
                 && (String.valueOf(sql.getSQLState()).startsWith("40")
                         || Fault.of(sql).origin() == Fault.Origin.DATABASE_CONNECTION);
     }
 
-    private void beginUnseenWork(boolean begins) {
-        if (begins && !readOnly && AttemptBinding.current() != null) {
-            beginWrite(SqlText.OTHER);
+    /** Records a statement that this thread's attempt is about to run; null if it changes nothing. */
+    @Nullable
+    Effect begin(SqlText kind) {
+        if (kind == SqlText.READ || (kind == SqlText.FUNCTION_CALL && readOnly)) {
+            return null;
         }
-    }
-
-    private Effect beginWrite(SqlText kind) {
         Effect write = Effect.begin(DatabaseEffects.WRITE);
         write.sent();
         aborted = false;
@@ -169,6 +97,67 @@ final class WatchedConnection implements QueryExecutionListener, MethodExecution
             // Nothing says that the write is in a transaction, so it stands.
         }
         return write;
+    }
+
+    private Object statement(Object proxy, Method method, @Nullable Object[] arguments) throws Throwable {
+        if (arguments.length > 1 && Arrays.asList(arguments).contains(ResultSet.CONCUR_UPDATABLE)) {
+            beginUnseenWork();
+        }
+        return new WatchedStatement(
+                        requireNonNull(forward(method, arguments)), WatchedStatement.sqlIn(arguments), this, proxy)
+                .as(method.getReturnType());
+    }
+
+    private @Nullable Object commit(Effect.Transaction commit, Method method, @Nullable Object[] arguments)
+            throws Throwable {
+        try {
+            forward(method, arguments);
+        } catch (SQLException failure) {
+            if (DatabaseEffects.isRefusal(failure)) {
+                commit.rolledBack();
+            }
+            throw failure;
+        }
+        commit.committed();
+        return null;
+    }
+
+    /** With an argument, it goes back to a savepoint only. */
+    private @Nullable Object rollBack(Method method, @Nullable Object[] arguments) throws Throwable {
+        tellSpring(ThreadTransaction::connectionEnds);
+        boolean done = false;
+        try {
+            forward(method, arguments);
+            done = true;
+            return null;
+        } finally {
+            if (arguments.length == 0 && (done || aborted)) {
+                open.rolledBack();
+            } else {
+                open.partlyRolledBack();
+            }
+        }
+    }
+
+    private @Nullable Object close(Method method, @Nullable Object[] arguments) throws Throwable {
+        try {
+            return forward(method, arguments);
+        } finally {
+            if (aborted) {
+                open.rolledBack();
+            } else if (!open.isEmpty()) {
+                // What a close does to open writes is up to the driver and the pool.
+                Effect.Transaction left = open.committing();
+                tellSpring(transaction -> transaction.adopt(left));
+            }
+        }
+    }
+
+    /** What goes through the driver's own API, such as COPY, or through an updatable result set is not seen. */
+    private void beginUnseenWork() {
+        if (!readOnly && AttemptBinding.current() != null) {
+            begin(SqlText.OTHER);
+        }
     }
 
     private static void tellSpring(Consumer<ThreadTransaction> news) {

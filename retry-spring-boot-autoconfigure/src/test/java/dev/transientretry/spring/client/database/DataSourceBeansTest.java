@@ -13,11 +13,11 @@ import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
 import java.io.UncheckedIOException;
 import java.sql.Connection;
+import java.sql.Statement;
 import java.util.List;
 import java.util.Map;
 import java.util.UUID;
 import javax.sql.DataSource;
-import net.ttddyy.dsproxy.proxy.ProxyJdbcObject;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -113,10 +113,36 @@ class DataSourceBeansTest {
                     new LazyConnectionDataSourceProxy(WatcherContract.<DataSource>watched(routing)));
 
             try (Connection connection = lazy.getConnection()) {
-                assertThat(((ProxyJdbcObject) connection.createStatement()).getTarget())
-                        .isNotInstanceOf(ProxyJdbcObject.class);
+                assertThatThrownBy(() -> connection.createStatement().execute("no such statement"))
+                        .satisfies(failure -> assertThat(failure.getStackTrace())
+                                .filteredOn(frame -> frame.getClassName().endsWith(".WatchedStatement")
+                                        && frame.getMethodName().equals("watch"))
+                                .hasSize(1));
             }
             assertWriteIsSeen(context, new JdbcTemplate(lazy));
+        });
+    }
+
+    @Test
+    void aStatementLeadsBackToTheWatchedConnectionAndItsBatchIsSeen() {
+        application.run(context -> {
+            JdbcTemplate jdbc = context.getBean(JdbcTemplate.class);
+            jdbc.execute("create table entry (id int)");
+            try (Connection connection = context.getBean(DataSource.class).getConnection();
+                    Statement statement = connection.createStatement()) {
+                assertThat(statement.getConnection()).isSameAs(connection).isEqualTo(connection);
+                statement.addBatch("insert into entry values (1)");
+
+                assertThatThrownBy(() -> context.getBean(Retriers.class)
+                                .get("default")
+                                .run(() -> {
+                                    statement.executeBatch();
+                                    statement.addBatch("insert into entry values (2)");
+                                    throw Apps.refused();
+                                }))
+                        .isInstanceOf(UncheckedIOException.class);
+            }
+            assertThat(jdbc.queryForList("select id from entry", Integer.class)).containsExactly(1);
         });
     }
 
