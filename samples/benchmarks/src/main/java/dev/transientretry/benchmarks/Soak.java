@@ -85,7 +85,7 @@ final class Soak {
             return send(cancelled, id).flux();
         }
 
-        /** Each attempt but the last fails after its step. */
+        /** The first two attempts fail after the step. */
         @TransientRetry("steps")
         public void stepped(long id) {
             Steps.once("pay", () -> payments.post().uri("/{id}", id).retrieve().toBodilessEntity());
@@ -157,7 +157,10 @@ final class Soak {
                                 "transient-retry.policies.hedged.idempotent=true",
                                 "transient-retry.policies.hedged.max-attempts=1",
                                 "transient-retry.policies.hedged.hedge.after=2ms",
-                                "transient-retry.policies.hedged.breaker.enabled=true")
+                                "transient-retry.policies.hedged.breaker.enabled=true",
+                                // So low and so short that it keeps opening and closing.
+                                "transient-retry.policies.hedged.breaker.failure-ratio=0.2",
+                                "transient-retry.policies.hedged.breaker.open-for=20ms")
                         .run()) {
             Client client = context.getBean(Client.class);
             Semaphore slots = new Semaphore(IN_FLIGHT);
@@ -219,6 +222,16 @@ final class Soak {
         check(
                 attempts == received,
                 "the meters count " + attempts + " attempts that were not to be cancelled, and the server " + received);
+        long skipped = calls(meters, "steps", "success_after_retry");
+        long turnedAway = calls(meters, "hedged", "open");
+        long hedges = (long) meters.get("transient.retry.hedges")
+                .tag("policy", "hedged")
+                .counter()
+                .count();
+        check(
+                skipped > 0 && turnedAway > 0 && hedges > 0,
+                skipped + " calls succeeded around a step, " + hedges + " copies were hedges, and the breaker turned "
+                        + turnedAway + " calls away");
         check(
                 meters.find("transient.retry.waiting").gauges().stream().allMatch(gauge -> gauge.value() == 0),
                 "no call is left waiting");
@@ -227,5 +240,11 @@ final class Soak {
                         && late.threads() <= early.threads() + 4
                         && late.descriptors() <= early.descriptors() + 4 * IN_FLIGHT,
                 "heap, threads and sockets stayed flat");
+    }
+
+    private static long calls(MeterRegistry meters, String policy, String outcome) {
+        return meters.find("transient.retry.calls").tags("policy", policy, "outcome", outcome).timers().stream()
+                .mapToLong(Timer::count)
+                .sum();
     }
 }

@@ -9,6 +9,7 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.IntToDoubleFunction;
+import java.util.function.Predicate;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
@@ -25,12 +26,14 @@ import org.springframework.resilience.annotation.Retryable;
  */
 public final class WebStartup {
 
-    private static final String APPLICATION =
-            "benchmarks.target|HikariCP|h2-|tomcat-embed|jackson|logback|slf4j|log4j|snakeyaml|jakarta|jspecify|commons-logging"
-                    + "|micrometer-(commons|observation)-\\d|spring-(aop|beans|context|core|expression|jdbc|tx|web|webmvc)-\\d"
-                    + "|spring-boot-((autoconfigure|http-converter|jdbc|persistence|servlet|sql|tomcat|transaction|web-server|webmvc)-)?\\d";
-    private static final String STARTER =
-            "retry-(core|spring-boot)|aspectjweaver|micrometer-core|HdrHistogram|LatencyUtils|context-propagation";
+    private static final Predicate<String> APPLICATION = Pattern.compile(
+                    "benchmarks.target|HikariCP|h2-|tomcat-embed|jackson|logback|slf4j|log4j|snakeyaml|jakarta|jspecify|commons-logging"
+                            + "|micrometer-(commons|observation)-\\d|spring-(aop|beans|context|core|expression|jdbc|tx|web|webmvc)-\\d"
+                            + "|spring-boot-((autoconfigure|http-converter|jdbc|persistence|servlet|sql|tomcat|transaction|web-server|webmvc)-)?\\d")
+            .asPredicate();
+    private static final Predicate<String> STARTER = Pattern.compile(
+                    "retry-(core|spring-boot)|aspectjweaver|micrometer-core|HdrHistogram|LatencyUtils|context-propagation")
+            .asPredicate();
 
     private record Start(double millis, double classes) {}
 
@@ -83,8 +86,8 @@ public final class WebStartup {
         List<Start> ours = new ArrayList<>();
         List<Start> spring = new ArrayList<>();
         for (int round = 0; round < rounds; round++) {
-            ours.add(start("OURS", APPLICATION + "|" + STARTER));
-            spring.add(start("SPRING", APPLICATION));
+            ours.add(start("OURS", APPLICATION.or(STARTER)));
+            spring.add(start("SPRING", APPLICATION.and(STARTER.negate())));
         }
         print("Ours, ms", rounds, i -> ours.get(i).millis());
         print("Spring, ms", rounds, i -> spring.get(i).millis());
@@ -94,10 +97,10 @@ public final class WebStartup {
         print("More classes", rounds, i -> ours.get(i).classes() - spring.get(i).classes());
     }
 
-    private static Start start(String contender, String jars) throws IOException {
+    private static Start start(String contender, Predicate<String> jars) throws IOException {
         String classPath = Pattern.compile(File.pathSeparator)
                 .splitAsStream(System.getProperty("java.class.path"))
-                .filter(Pattern.compile(jars).asPredicate())
+                .filter(jars)
                 .collect(Collectors.joining(File.pathSeparator));
         Process jvm = new ProcessBuilder(
                         Path.of(System.getProperty("java.home"), "bin", "java").toString(),

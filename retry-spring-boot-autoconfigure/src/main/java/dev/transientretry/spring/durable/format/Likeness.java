@@ -102,12 +102,9 @@ final class Likeness {
         } else if (original.getClass().isArray() || original instanceof Enum) {
             return unless(Objects.deepEquals(original, copy), original);
         } else if (isOfJdk(original)) {
-            // A URL's equals looks up its host, and some types have no equals at all.
-            boolean byText = original instanceof URL
-                    || ClassUtils.getMethod(original.getClass(), "equals", Object.class)
-                                    .getDeclaringClass()
-                            == Object.class;
-            return unless(byText ? original.toString().equals(copy.toString()) : original.equals(copy), original);
+            boolean same = !(original instanceof URL) && original.equals(copy);
+            return unless(
+                    same || (isKnownByText(original) && original.toString().equals(copy.toString())), original);
         }
         return ofOwnFields(original, copy);
     }
@@ -193,6 +190,14 @@ final class Likeness {
                         .filter(other -> !other.equals(key)))
                 .limit(1)
                 .anyMatch(other -> keys.contains(other) && !copies.contains(other));
+    }
+
+    /** A URL's equals looks up its host, and some types have no equals at all. */
+    private static boolean isKnownByText(Object value) {
+        return value instanceof URL
+                || ClassUtils.getMethod(value.getClass(), "equals", Object.class)
+                                .getDeclaringClass()
+                        == Object.class;
     }
 
     /** A subclass that adds nothing, as one that is only filled between double braces, is as plain as its parent. */
