@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param rule the core's rule for it
  * @param readers the integrations that know it
- * @param mayHoldFailure whether it is a result that is an HTTP response
+ * @param mayHoldFailure whether it is a result that can stand for a failure, as an HTTP response can
  */
 record KnownType(TypeRule rule, List<FaultReader> readers, boolean mayHoldFailure) {
 

@@ -50,7 +50,7 @@ public abstract class WatchedApi {
 
     protected abstract Role roleOf(Method method, @Nullable Object[] arguments);
 
-    /** Whether what the method returns is part of the API.   */
+    /** Whether what the method returns is part of the API. */
     protected boolean leadsOn(Method method) {
         return false;
     }

@@ -5,6 +5,7 @@ import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.net.Socket;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.SynchronousQueue;
@@ -23,6 +24,7 @@ public final class CuttingProxy implements AutoCloseable {
     private final AtomicBoolean loseRequest = new AtomicBoolean();
     private final AtomicBoolean loseReply = new AtomicBoolean();
     private final List<Socket> sockets = new CopyOnWriteArrayList<>();
+    private volatile CompletableFuture<Void> accepting = CompletableFuture.completedFuture(null);
     private volatile boolean silent;
     private volatile boolean goneAfterCut;
 
@@ -35,28 +37,35 @@ public final class CuttingProxy implements AutoCloseable {
     /** While it refuses, the connections that it has stay open. */
     public void refuseConnections(boolean refuse) throws IOException {
         if (refuse) {
-            listener.close();
+            stopListening();
         } else if (listener.isClosed()) {
             listener = new ServerSocket(port, 50, InetAddress.getLoopbackAddress());
             accept(listener);
         }
     }
 
-    private void accept(ServerSocket from) {
-        threads.execute(() -> {
-            try {
-                while (true) {
-                    Socket client = from.accept();
-                    Socket server = new Socket(InetAddress.getLoopbackAddress(), target);
-                    sockets.add(client);
-                    threads.execute(() -> pump(client, server, loseRequest));
-                    threads.execute(() -> pump(server, client, loseReply));
-                }
-            } catch (IOException closed) {
-                // Idle threads end by themselves.
+    /** A closed socket can still take a connection until the thread that waits on it has woken. */
+    private void stopListening() throws IOException {
+        listener.close();
+        accepting.join();
+    }
 
-            }
-        });
+    private void accept(ServerSocket from) {
+        accepting = CompletableFuture.runAsync(
+                () -> {
+                    try {
+                        while (true) {
+                            Socket client = from.accept();
+                            Socket server = new Socket(InetAddress.getLoopbackAddress(), target);
+                            sockets.add(client);
+                            threads.execute(() -> pump(client, server, loseRequest));
+                            threads.execute(() -> pump(server, client, loseReply));
+                        }
+                    } catch (IOException closed) {
+                        // Idle threads end by themselves.
+                    }
+                },
+                threads);
     }
 
     public int port() {
@@ -101,7 +110,7 @@ public final class CuttingProxy implements AutoCloseable {
                 to.getOutputStream().write(buffer, 0, silent && cut.equals(loseReply) ? 0 : count);
             }
             if (goneAfterCut && cut.equals(loseReply)) {
-                listener.close();
+                stopListening();
             }
         } catch (IOException closed) {
             // The other direction ended first.
