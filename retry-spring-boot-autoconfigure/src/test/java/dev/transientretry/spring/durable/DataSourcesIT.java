@@ -15,6 +15,7 @@ import dev.transientretry.spring.durable.store.Database;
 import dev.transientretry.spring.durable.store.Schema;
 import dev.transientretry.spring.testing.DatabaseServer;
 import java.nio.file.Path;
+import java.sql.Connection;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -22,6 +23,7 @@ import java.util.Objects;
 import javax.sql.DataSource;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -110,6 +112,35 @@ class DataSourcesIT {
                 .withBean(Mailer.class, remote)
                 .run(context ->
                         assertThat(context).getFailure().hasMessageContaining("routes by tenant and has no default"));
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "com.zaxxer.hikari.HikariDataSource, hikari.maximum-pool-size, hikari.data-source-properties.ApplicationName=shop",
+        "org.apache.tomcat.jdbc.pool.DataSource, tomcat.max-active, tomcat.connection-properties=ApplicationName=shop",
+        "org.apache.commons.dbcp2.BasicDataSource, dbcp2.max-total, dbcp2.connection-properties=ApplicationName=shop"
+    })
+    @Timeout(20)
+    void eachPoolIsCopiedWithItsDriversPropertiesSoThatACallerMayHoldAllOfIt(
+            String pool, String size, String property) {
+        Apps.on(Apps.propertiesOf("postgres"))
+                .withPropertyValues(
+                        PARKED,
+                        "spring.datasource.type=" + pool,
+                        "spring.datasource." + size + "=1",
+                        "spring.datasource." + property)
+                .withBean(Mailer.class, remote)
+                .run(context -> {
+                    try (Connection unused = context.getBean(DataSource.class).getConnection()) {
+                        context.getBean(Mailer.class).send("hello");
+                        assertThat(calls(context, STORED)).hasSize(1);
+                    }
+                    assertThat(new JdbcTemplate(context.getBean(Database.class).connections())
+                                    .queryForObject("show application_name", String.class))
+                            .isEqualTo("shop");
+                    remote.recover();
+                    drain(context);
+                });
     }
 
     @Test

@@ -2,8 +2,6 @@ package dev.transientretry.spring.durable.store;
 
 import static java.util.Objects.requireNonNull;
 
-import java.io.Closeable;
-import java.io.IOException;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
@@ -17,7 +15,6 @@ import org.springframework.jdbc.core.RowMapper;
 import org.springframework.jdbc.core.RowMapperResultSetExtractor;
 import org.springframework.jdbc.datasource.DelegatingDataSource;
 import org.springframework.jdbc.datasource.TransactionAwareDataSourceProxy;
-import org.springframework.util.ClassUtils;
 import org.springframework.util.function.SingletonSupplier;
 
 /**
@@ -54,7 +51,7 @@ public final class Database implements AutoCloseable {
 
     private final DataSource applications;
     private final SingletonSupplier<Home> home;
-    private volatile @Nullable Closeable pool;
+    private volatile @Nullable OwnPool pool;
 
     public Database(DataSource dataSource) {
         // Transaction managers look through this proxy too, and bind their connection to its target.
@@ -100,8 +97,8 @@ public final class Database implements AutoCloseable {
     }
 
     @Override
-    public void close() throws IOException {
-        Closeable own = pool;
+    public void close() throws SQLException {
+        OwnPool own = pool;
         if (own != null) {
             own.close();
         }
@@ -152,19 +149,13 @@ public final class Database implements AutoCloseable {
 
     private Home findHome() throws SQLException {
         Location location = Location.of(applications);
-        DataSource own = ClassUtils.isPresent("com.zaxxer.hikari.HikariDataSource", Database.class.getClassLoader())
-                ? OwnPool.like(applications)
-                : null;
-        pool = (Closeable) own;
+        OwnPool own = OwnPool.like(applications);
+        pool = own;
         // A wrapper around the pool may choose the schema.
         if (own != null && location.equals(Location.of(own))) {
             return new Home(location, own);
         }
-        try {
-            close();
-        } catch (IOException failure) {
-            throw new SQLException(failure);
-        }
+        close();
         return new Home(location, new DelegatingDataSource(applications) {
             @Override
             public Connection getConnection() throws SQLException {
