@@ -13,11 +13,11 @@ final class SqlWords {
     SqlWords(String sql, boolean backslashEscapes) {
         for (int at = 0; at < sql.length(); ) {
             char first = sql.charAt(at);
-            int end = isWordPart(first)
-                    ? endOfWord(sql, at)
-                    : Character.isWhitespace(first) ? at + 1 : endOfSkipped(sql, at, backslashEscapes);
-            if (end < 0 || isWordPart(first)) {
-                end = Math.max(end, at + 1);
+            int end = Character.isWhitespace(first)
+                    ? at + 1
+                    : Character.isLetterOrDigit(first) ? -1 : endOfSkipped(sql, at, backslashEscapes);
+            if (end < 0) {
+                end = Math.max(endOfWord(sql, at), at + 1);
                 words.add(sql.substring(at, end).toLowerCase(Locale.ROOT));
             } else if (first == '"' || first == '`') {
                 words.add("quoted");
@@ -68,6 +68,13 @@ final class SqlWords {
                     at++;
                 }
             }
+        } else if (first == '$') {
+            // PostgreSQL quotes between two equal tags, as in $$it's$$.
+            int tagEnd = sql.indexOf('$', start + 1);
+            int end = tagEnd < 0 || tagEnd >= endOfWord(sql, start)
+                    ? -1
+                    : sql.indexOf(sql.substring(start, tagEnd + 1), tagEnd + 1);
+            return end < 0 ? -1 : end + tagEnd + 1 - start;
         } else if (sql.startsWith("--", start)) {
             int end = sql.indexOf('\n', start);
             return end < 0 ? sql.length() : end;

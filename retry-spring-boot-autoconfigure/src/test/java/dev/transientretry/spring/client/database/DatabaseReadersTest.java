@@ -123,6 +123,7 @@ class DatabaseReadersTest {
                 "with a(x) as (values (1)), b (y, z) as materialized (select 1, nextval('s')) select * from a, b",
                 "select e.name from entry e where e.name like ? escape '\\' order by lower(e.name)",
                 "/* insert */ (select 1) -- delete",
+                "select $$ delete $$, $q$; $$ $q$ from v$session where a = $1 and b = $2",
                 "select * from t where kind = 'delete; it''s' for no key update",
                 "with recent as (select \"update\" from t) select * from recent"
             })
@@ -142,6 +143,8 @@ class DatabaseReadersTest {
                 "set session autocommit = 1",
                 "select * from \"shop\".\"pay\" (?)",
                 "select 'it\\'s', pay(1), 'x'",
+                "select $$it's$$, pay(1), $$it's$$",
+                "select $1, pay($2), $1",
                 "select 1 /*! , pay(1) */",
                 "select 1; truncate t",
                 "select * into copy from t",
