@@ -6,7 +6,6 @@ import dev.transientretry.spring.mistakes.BadValue;
 import dev.transientretry.spring.mistakes.Mistakes;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.TreeMap;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -77,8 +76,11 @@ final class Bound implements BindHandler {
 
     /** The layer that sets the key, counted from the one that wins; their number if none does. */
     int layerOf(String key) {
-        return (int)
-                layers.stream().takeWhile(layer -> find(layer, key) == null).count();
+        int layer = 0;
+        while (layer < layers.size() && find(layers.get(layer), key) == null) {
+            layer++;
+        }
+        return layer;
     }
 
     /** Every key of a policy that something set, as it was written. */
@@ -148,13 +150,15 @@ final class Bound implements BindHandler {
     }
 
     private static @Nullable ConfigurationProperty find(List<ConfigurationPropertySource> layer, String key) {
-        List<ConfigurationPropertyName> names =
-                List.of(ConfigurationPropertyName.of(key), ConfigurationPropertyName.of(key + "[0]"));
-        return layer.stream()
-                .flatMap(source -> names.stream().map(source::getConfigurationProperty))
-                .filter(Objects::nonNull)
-                .findFirst()
-                .orElse(null);
+        ConfigurationPropertyName name = ConfigurationPropertyName.of(key);
+        ConfigurationProperty found = null;
+        for (int i = 0; found == null && i < layer.size(); i++) {
+            found = layer.get(i).getConfigurationProperty(name);
+            found = found == null && Keys.isList(key)
+                    ? layer.get(i).getConfigurationProperty(name.append("[0]"))
+                    : found;
+        }
+        return found;
     }
 
     private static String placeOf(ConfigurationProperty property) {

@@ -4,13 +4,11 @@ import static dev.transientretry.spring.mistakes.Mistakes.flatten;
 
 import dev.transientretry.spring.mistakes.Mistakes;
 import java.lang.reflect.RecordComponent;
-import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.springframework.boot.context.properties.bind.DataObjectPropertyName;
 
@@ -41,7 +39,10 @@ public final class Keys {
             Map.entry("default", "defaults"));
 
     private final Map<String, String> byFlatName = new LinkedHashMap<>();
-    private final List<String> lists = new ArrayList<>();
+
+    /** The last words of the keys that take a list. */
+    private final Set<String> lists = new HashSet<>();
+
     private final Set<String> groups = new HashSet<>(Set.of(""));
 
     private Keys(Class<?> properties) {
@@ -60,7 +61,8 @@ public final class Keys {
 
     /** Whether the key, with or without a policy in front of it, takes a list. */
     static boolean isList(String key) {
-        return Stream.of(POLICY, GLOBAL).flatMap(keys -> keys.lists.stream()).anyMatch(key::endsWith);
+        String last = key.substring(key.lastIndexOf('.') + 1);
+        return POLICY.lists.contains(last) || GLOBAL.lists.contains(last);
     }
 
     /** Whether the words name a heading, such as {@code backoff}, and no key. */
@@ -98,7 +100,7 @@ public final class Keys {
             } else {
                 byFlatName.put(flatten(prefix + name), prefix + name);
                 if (type == List.class) {
-                    lists.add(prefix + name);
+                    lists.add(name);
                 }
             }
         }

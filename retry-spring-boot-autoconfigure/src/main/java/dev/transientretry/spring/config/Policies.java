@@ -5,16 +5,17 @@ import static java.util.Objects.requireNonNull;
 import dev.transientretry.internal.engine.RetryLog;
 import dev.transientretry.spring.mistakes.Mistakes;
 import java.util.ArrayList;
-import java.util.Collections;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
 import org.springframework.boot.context.properties.source.ConfigurationPropertySource;
 import org.springframework.core.env.Environment;
+import org.springframework.util.function.SingletonSupplier;
 
 /** The policies of one reading of the environment. Immutable and thread-safe. */
 public final class Policies {
@@ -33,7 +34,7 @@ public final class Policies {
     private final Environment environment;
     private final PolicyBeans beans;
     private final Mistakes mistakes = new Mistakes();
-    private final Map<String, EffectivePolicy> byName = new LinkedHashMap<>();
+    private final Map<String, Supplier<EffectivePolicy>> byName = new LinkedHashMap<>();
 
     /** Builds every policy, with the user's beans in it. */
     public Policies(
@@ -45,19 +46,27 @@ public final class Policies {
                 beanFactory, properties.each(PolicyProperties::classifier).collect(Collectors.toSet()), log);
         mistakes.addAll(settings.mistakes());
         for (String name : settings.policyNames()) {
-            // A preset that clashes with the defaults is a mistake only where it is used.
-            byName.put(name, assemble(name, null, Settings.PRESETS.contains(name) ? new Mistakes() : mistakes));
+            // A preset is built when it is first needed. If it clashes with the defaults, that is a mistake only where
+            // it is used.
+            byName.put(
+                    name,
+                    Presets.NAMES.contains(name)
+                            ? SingletonSupplier.of(() -> assemble(name, null, new Mistakes()))
+                            : SingletonSupplier.of(assemble(name, null, mistakes)));
         }
     }
 
     /** The defaults, the presets and the user's policies, by name. */
     public Map<String, EffectivePolicy> all() {
-        return Collections.unmodifiableMap(byName);
+        Map<String, EffectivePolicy> all = new LinkedHashMap<>();
+        byName.forEach((name, policy) -> all.put(name, policy.get()));
+        return all;
     }
 
     /** The policy with this name, in any spelling; null if there is none. */
     public @Nullable EffectivePolicy find(String name) {
-        return byName.get(settings.find(name));
+        Supplier<EffectivePolicy> policy = byName.get(settings.find(name));
+        return policy == null ? null : policy.get();
     }
 
     /** False if a listener was still being made, so that the policies must be built again once it is there. */
@@ -73,8 +82,9 @@ public final class Policies {
     /** The named policy with {@code overrides} on top. If there is no such policy, the defaults stand in. */
     public EffectivePolicy resolve(String name, Overrides overrides, Mistakes report) {
         String known = known(filledIn(name, overrides.place(), Settings.DEFAULT, report), overrides.place(), report);
-        return known == null || (overrides.keys().isEmpty() && !Settings.PRESETS.contains(known))
+        return known == null || (overrides.keys().isEmpty() && !Presets.NAMES.contains(known))
                 ? requireNonNull(byName.get(known == null ? Settings.DEFAULT : known))
+                        .get()
                 : assemble(known, overrides, report);
     }
 

@@ -35,8 +35,6 @@ public final class Settings {
     /** The name of the policy that an annotation with no name uses. */
     public static final String DEFAULT = "default";
 
-    static final List<String> PRESETS = List.of("interactive", "background", "agent");
-
     private static final String PREFIX = "transientretry";
     private static final int MOST_POLICIES = 1000;
 
@@ -60,13 +58,13 @@ public final class Settings {
 
     private Settings(ConfigurableEnvironment environment) {
         names.put(DEFAULT, DEFAULT);
-        PRESETS.forEach(preset -> names.put(preset, preset));
+        Presets.NAMES.forEach(preset -> names.put(preset, preset));
         // Files name the policies first, so that a variable can be matched to one however its name is split.
         Map<PropertySource<?>, Map<String, Object>> copies = new HashMap<>();
         environment.getPropertySources().stream()
                 .sorted(Comparator.comparing(Settings::holdsVariables))
                 .forEach(source -> copies.put(source, copy(source, environment)));
-        if (names.size() > MOST_POLICIES + 1 + PRESETS.size()) {
+        if (names.size() > MOST_POLICIES + 1 + Presets.NAMES.size()) {
             mistakes.add(
                     "transient-retry.policies",
                     "there are more than " + MOST_POLICIES + " policies",
@@ -77,11 +75,6 @@ public final class Settings {
                 .map(copies::get)
                 .filter(copy -> !copy.isEmpty())
                 .forEach(this::add);
-        Map<String, Object> presets = new HashMap<>();
-        preset(presets, "interactive", "backoff.max-delay=5s timeout=25s");
-        preset(presets, "background", "backoff.max-delay=30s timeout=2m");
-        preset(presets, "agent", "backoff.max-delay=5m timeout=none hard-timeout=none max-retry-after=1h");
-        sources.add(Bound.source(presets));
     }
 
     /** Reads the environment. Mistakes are kept for {@link Policies} to report with all others. */
@@ -121,9 +114,11 @@ public final class Settings {
 
     /** The keys that the policy sets itself. */
     List<ConfigurationPropertySource> of(String policy) {
-        return sources.stream()
-                .map(source -> source.withPrefix(heading(policy)))
-                .toList();
+        return Presets.NAMES.contains(policy)
+                ? List.of(Presets.keysOf(policy))
+                : sources.stream()
+                        .map(source -> source.withPrefix(heading(policy)))
+                        .toList();
     }
 
     private void add(Map<String, Object> copy) {
@@ -257,20 +252,12 @@ public final class Settings {
         }
     }
 
-    private static void preset(Map<String, Object> presets, String name, String keys) {
-        for (String key : ("max-attempts=unlimited backoff.type=exponential backoff.immediate-first-retry=true " + keys)
-                .split(" ", -1)) {
-            String[] parts = key.split("=", -1);
-            presets.put(heading(name) + "." + parts[0], Bound.writtenAt(parts[0] + " of " + name, parts[1]));
-        }
-    }
-
     private static boolean holdsVariables(PropertySource<?> source) {
         return source instanceof SystemEnvironmentPropertySource;
     }
 
     private static boolean isBuiltIn(String name) {
-        return name.equals(DEFAULT) || PRESETS.contains(name);
+        return name.equals(DEFAULT) || Presets.NAMES.contains(name);
     }
 
     private static String heading(String policy) {
