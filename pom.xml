@@ -29,19 +29,20 @@
 
   <properties>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
-    <maven.compiler.release>17</maven.compiler.release>
+    <maven.compiler.release>25</maven.compiler.release>
+    <!-- What runs in a user's JVM is compiled for Spring Boot's own oldest Java. -->
+    <oldest.java>17</oldest.java>
     <maven.compiler.parameters>true</maven.compiler.parameters>
     <repository.root>${project.basedir}/..</repository.root>
     <!-- Names resolve from the hosts file alone, so no test can reach past loopback. -->
     <test.jvm>-Xmx1g -XX:+UseSerialGC -XX:TieredStopAtLevel=1 -Dkotlinx.coroutines.debug=off -Dh2.bindAddress=127.0.0.1 -Djdk.net.hosts.file="${repository.root}/.ci/hosts"</test.jvm>
-    <spring-boot.version>4.2.0</spring-boot.version>
+    <spring-boot.version>4.2.1</spring-boot.version>
     <archunit.version>1.5.1</archunit.version>
-    <db-scheduler.version>16.7.1</db-scheduler.version>
+    <db-scheduler.version>16.12.0</db-scheduler.version>
     <jqwik.version>1.9.3</jqwik.version>
-    <aws.version>2.59.7</aws.version>
+    <aws.version>2.61.10</aws.version>
     <resilience4j.version>2.4.0</resilience4j.version>
-    <!-- The last Error Prone that runs on JDK 17. -->
-    <error-prone.version>2.42.0</error-prone.version>
+    <error-prone.version>2.54.0</error-prone.version>
     <nullaway.version>0.14.4</nullaway.version>
     <error-prone.options>-Xplugin:ErrorProne -XepDisableWarningsInGeneratedCode -XepExcludedPaths:.*/target/.*</error-prone.options>
   </properties>
@@ -100,7 +101,7 @@
         </plugin>
         <plugin>
           <artifactId>maven-surefire-plugin</artifactId>
-          <version>3.6.1</version>
+          <version>3.7.0</version>
           <configuration>
             <failIfNoSpecifiedTests>false</failIfNoSpecifiedTests>
             <argLine>${test.jvm}</argLine>
@@ -120,7 +121,7 @@
         </plugin>
         <plugin>
           <artifactId>maven-source-plugin</artifactId>
-          <version>3.4.0</version>
+          <version>3.5.0</version>
           <executions>
             <execution>
               <goals>
@@ -151,7 +152,7 @@
         <plugin>
           <groupId>org.codehaus.mojo</groupId>
           <artifactId>flatten-maven-plugin</artifactId>
-          <version>1.8.0</version>
+          <version>1.10.2</version>
           <configuration>
             <flattenMode>oss</flattenMode>
             <outputDirectory>${project.build.directory}</outputDirectory>
@@ -176,7 +177,7 @@
         <plugin>
           <groupId>org.codehaus.mojo</groupId>
           <artifactId>exec-maven-plugin</artifactId>
-          <version>3.6.4</version>
+          <version>3.8.1</version>
         </plugin>
         <plugin>
           <groupId>org.springframework.boot</groupId>
@@ -186,10 +187,31 @@
       </plugins>
     </pluginManagement>
     <plugins>
+      <plugin>
+        <artifactId>maven-enforcer-plugin</artifactId>
+        <version>3.7.0</version>
+        <executions>
+          <execution>
+            <goals>
+              <goal>enforce</goal>
+            </goals>
+            <configuration>
+              <rules>
+                <requireJavaVersion>
+                  <version>25</version>
+                </requireJavaVersion>
+                <requireMavenVersion>
+                  <version>3.10</version>
+                </requireMavenVersion>
+              </rules>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
       <!-- Tests named *IT need a server, another JVM or a browser. They run in verify, which keeps mvn test quick. -->
       <plugin>
         <artifactId>maven-failsafe-plugin</artifactId>
-        <version>3.6.1</version>
+        <version>3.7.0</version>
         <configuration>
           <argLine>${test.jvm}</argLine>
           <classesDirectory>${project.build.outputDirectory}</classesDirectory>
@@ -208,7 +230,7 @@
       <plugin>
         <groupId>com.diffplug.spotless</groupId>
         <artifactId>spotless-maven-plugin</artifactId>
-        <version>3.11.0</version>
+        <version>3.12.0</version>
         <configuration>
           <java>
             <includes>
@@ -256,6 +278,7 @@
               <fork>true</fork>
               <compilerArgs>
                 <arg>-XDcompilePolicy=simple</arg>
+                <arg>-XDaddTypeAnnotationsToSymbol=true</arg>
                 <arg>--should-stop=ifError=FLOW</arg>
                 <arg>-J-XX:TieredStopAtLevel=1</arg>
                 <arg>-J--add-exports=jdk.compiler/com.sun.tools.javac.api=ALL-UNNAMED</arg>

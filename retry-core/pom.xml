@@ -13,6 +13,7 @@
   <description>Policies, the decision function and the blocking and future drivers. Needs only the JDK.</description>
 
   <properties>
+    <maven.compiler.release>${oldest.java}</maven.compiler.release>
     <module.name>dev.transientretry</module.name>
   </properties>
 

@@ -13,6 +13,7 @@
   <description>The annotation, YAML policies, metrics and the optional integrations.</description>
 
   <properties>
+    <maven.compiler.release>${oldest.java}</maven.compiler.release>
     <module.name>dev.transientretry.spring</module.name>
   </properties>
 
@@ -83,7 +84,7 @@
     <dependency>
       <groupId>io.vavr</groupId>
       <artifactId>vavr</artifactId>
-      <version>0.10.7</version>
+      <version>1.1.0</version>
       <optional>true</optional>
     </dependency>
 
@@ -111,7 +112,7 @@
     <dependency>
       <groupId>io.github.openfeign</groupId>
       <artifactId>feign-core</artifactId>
-      <version>13.17</version>
+      <version>13.20</version>
       <optional>true</optional>
     </dependency>
     <dependency>
@@ -337,7 +338,7 @@
     <dependency>
       <groupId>com.icegreen</groupId>
       <artifactId>greenmail</artifactId>
-      <version>2.1.13</version>
+      <version>2.1.19</version>
       <scope>test</scope>
       <exclusions>
         <exclusion>
@@ -371,7 +372,7 @@
     <dependency>
       <groupId>com.openai</groupId>
       <artifactId>openai-java</artifactId>
-      <version>4.109.0</version>
+      <version>4.111.0</version>
       <scope>test</scope>
       <exclusions>
         <exclusion>
@@ -383,8 +384,7 @@
     <dependency>
       <groupId>com.anthropic</groupId>
       <artifactId>anthropic-java</artifactId>
-      <!-- The version that Spring AI is built on -->
-      <version>2.72.0</version>
+      <version>3.27.0</version>
       <scope>test</scope>
       <exclusions>
         <exclusion>
@@ -396,7 +396,7 @@
     <dependency>
       <groupId>org.springframework.ai</groupId>
       <artifactId>spring-ai-anthropic</artifactId>
-      <version>2.0.2</version>
+      <version>2.1.1</version>
       <scope>test</scope>
       <exclusions>
         <exclusion>
@@ -492,7 +492,7 @@
     <dependency>
       <groupId>net.javacrumbs.shedlock</groupId>
       <artifactId>shedlock-spring</artifactId>
-      <version>7.2.0</version>
+      <version>7.12.0</version>
       <scope>test</scope>
     </dependency>
 
@@ -528,13 +528,12 @@
     <dependency>
       <groupId>org.jooq</groupId>
       <artifactId>jooq</artifactId>
-      <version>3.19.40</version>
       <scope>test</scope>
     </dependency>
     <dependency>
       <groupId>org.mybatis</groupId>
       <artifactId>mybatis</artifactId>
-      <version>3.5.19</version>
+      <version>3.6.0</version>
       <scope>test</scope>
     </dependency>
     <dependency>
@@ -598,7 +597,7 @@
     <dependency>
       <groupId>org.springframework.cloud</groupId>
       <artifactId>spring-cloud-context</artifactId>
-      <version>5.1.0</version>
+      <version>5.1.1</version>
       <scope>test</scope>
     </dependency>
   </dependencies>
@@ -647,7 +646,7 @@
           <plugin>
             <groupId>org.jetbrains.kotlin</groupId>
             <artifactId>kotlin-maven-plugin</artifactId>
-            <version>2.4.21</version>
+            <version>2.5.0</version>
             <executions>
               <execution>
                 <!-- After the Java tests, whose scenarios they extend. -->
@@ -656,7 +655,7 @@
                   <goal>test-compile</goal>
                 </goals>
                 <configuration>
-                  <jvmTarget>17</jvmTarget>
+                  <jvmTarget>${oldest.java}</jvmTarget>
                   <sourceDirs>
                     <sourceDir>src/test/kotlin</sourceDir>
                     <sourceDir>src/test/java</sourceDir>

@@ -13,6 +13,7 @@
   <description>The one dependency that a Spring Boot application adds.</description>
 
   <properties>
+    <maven.compiler.release>${oldest.java}</maven.compiler.release>
     <module.name>dev.transientretry.spring.starter</module.name>
   </properties>
 

@@ -15,7 +15,10 @@
 
   <properties>
     <repository.root>${project.basedir}/../..</repository.root>
+    <!-- -Djvm=/path/to/bin/java measures on another JDK. -->
+    <jvm>${java.home}/bin/java</jvm>
     <jmh.version>1.37</jmh.version>
+    <maven.compiler.release>${oldest.java}</maven.compiler.release>
     <module.name>dev.transientretry.benchmarks</module.name>
   </properties>
 
@@ -135,7 +138,7 @@
                   <goal>exec</goal>
                 </goals>
                 <configuration>
-                  <executable>${java.home}/bin/java</executable>
+                  <executable>${jvm}</executable>
                   <workingDirectory>${repository.root}</workingDirectory>
                   <commandlineArgs>-Xmx1g -classpath %classpath dev.transientretry.benchmarks.${measure}</commandlineArgs>
                 </configuration>

@@ -15,6 +15,7 @@
 
   <properties>
     <repository.root>${project.basedir}/../..</repository.root>
+    <maven.compiler.release>${oldest.java}</maven.compiler.release>
     <module.name>dev.transientretry.migration</module.name>
     <rewrite.version>8.89.0</rewrite.version>
   </properties>

@@ -52,7 +52,7 @@
       <plugin>
         <groupId>org.codehaus.mojo</groupId>
         <artifactId>aspectj-maven-plugin</artifactId>
-        <version>1.16.1</version>
+        <version>1.17.0</version>
         <dependencies>
           <dependency>
             <groupId>org.aspectj</groupId>
@@ -61,7 +61,7 @@
           </dependency>
         </dependencies>
         <configuration>
-          <complianceLevel>17</complianceLevel>
+          <complianceLevel>${maven.compiler.release}</complianceLevel>
           <aspectLibraries>
             <aspectLibrary>
               <groupId>dev.transientretry</groupId>

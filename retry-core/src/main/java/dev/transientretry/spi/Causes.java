@@ -14,6 +14,7 @@ public final class Causes {
     private Causes() {}
 
     /** The failure and its causes, outermost first. In a cycle a link may appear more than once. */
+    @SuppressWarnings("MixedMutabilityReturnType") // Callers only read it, and a copy would slow every failure.
     public static List<Throwable> of(Throwable failure) {
         Throwable cause = failure.getCause();
         if (cause == null) {
@@ -65,6 +66,7 @@ public final class Causes {
         return message(link).toLowerCase(Locale.ROOT);
     }
 
+    @SuppressWarnings("ReferenceEquality")
     private static boolean same(Object one, Object other) {
         return one == other;
     }

@@ -150,8 +150,8 @@ class ShapesTest {
                 throw new IllegalStateException();
             }
         };
-        with(service -> assertThat(catchThrowable(() -> service.fail(failure)) == failure)
-                .isTrue());
+        with(service ->
+                assertThat((Object) catchThrowable(() -> service.fail(failure))).isSameAs(failure));
     }
 
     @Test

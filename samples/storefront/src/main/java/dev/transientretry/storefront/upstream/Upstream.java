@@ -38,7 +38,7 @@ public final class Upstream implements AutoCloseable {
         Reply carryOut();
     }
 
-    private final ExecutorService threads = Executors.newCachedThreadPool();
+    private final ExecutorService threads = Executors.newVirtualThreadPerTaskExecutor();
     private final Map<String, Queue<Mishap>> scripts = new ConcurrentHashMap<>();
     private final Map<String, Ledger> ledgers = new ConcurrentHashMap<>();
     private final HttpServer server;
@@ -48,17 +48,17 @@ public final class Upstream implements AutoCloseable {
     Upstream() throws IOException {
         server = HttpServer.create(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), 0);
         server.setExecutor(threads);
-        route("/stock", (exchange, body) -> {
+        route("/stock", (exchange, _) -> {
             String sku = StringUtils.getFilename(exchange.getRequestURI().getPath());
             return new Reply(200, Map.of("sku", sku, "availability", "in stock"));
         });
-        route("/token", (exchange, body) -> {
+        route("/token", (_, _) -> {
             ledger("/token").apply(null, token);
             return new Reply(200, Map.of("value", token));
         });
         route(
                 "/quotes",
-                (exchange, body) ->
+                (exchange, _) ->
                         ("Bearer " + token).equals(exchange.getRequestHeaders().getFirst("Authorization"))
                                 ? new Reply(200, Map.of("cents", 495))
                                 : new Reply(401));
@@ -89,7 +89,7 @@ public final class Upstream implements AutoCloseable {
     }
 
     public Ledger ledger(String path) {
-        return ledgers.computeIfAbsent(path, unused -> new Ledger());
+        return ledgers.computeIfAbsent(path, _ -> new Ledger());
     }
 
     @Override
@@ -112,7 +112,7 @@ public final class Upstream implements AutoCloseable {
             try (exchange) {
                 String body = new String(exchange.getRequestBody().readAllBytes(), UTF_8);
                 serve(exchange, nextMishap(path), () -> service.apply(exchange, body));
-            } catch (InterruptedException closing) {
+            } catch (InterruptedException _) {
                 Thread.currentThread().interrupt();
             }
         });
