@@ -64,7 +64,7 @@ class CircuitBreakerTest {
 
     @Test
     void withALowerOrderItIsInsideAndItsOpeningEndsTheRetries() {
-        try (ConfigurableApplicationContext context = start("transient-retry.order=2147483600")) {
+        try (ConfigurableApplicationContext context = start("transient-retry.order=2147483642")) {
             assertThatThrownBy(context.getBean(Rates.class)::latest).isInstanceOf(CallNotPermittedException.class);
             assertThat(requests).hasValue(2);
             context.getBean(RetryRecorder.class).assertLastCall("default", Outcome.PERMANENT, 3);

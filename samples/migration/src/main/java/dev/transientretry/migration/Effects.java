@@ -9,6 +9,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Predicate;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -51,20 +52,28 @@ final class Effects {
 
     /** The site's note, if it has one. A database's writes are rolled back with the site's own transaction. */
     Optional<String> noteFor(Site site) {
+        boolean inTransaction = site.has(".*\\.Transactional");
+        return firstReached(
+                        site,
+                        call -> ELSEWHERE.matcher(call).matches()
+                                || (!inTransaction && TO_DATABASE.matcher(call).matches()))
+                .map(
+                        call -> "It reaches " + call.replaceFirst(".*[.$]", "").replace('#', '.')
+                                + ", which was repeated. Once that may have taken effect, the call now ends as unsafe. Put it in Steps.once, or set idempotent if repeating it is harmless.");
+    }
+
+    /** The nearest such call that the site makes, itself or through the project's methods, as {@code type#method}. */
+    Optional<String> firstReached(Site site, Predicate<String> sought) {
         Deque<String> next = (site.method == null ? site.methodsOfClass().stream() : Stream.of(site.method))
                 .map(J.MethodDeclaration::getMethodType)
                 .filter(Objects::nonNull)
                 .map(Effects::keyOf)
                 .collect(Collectors.toCollection(ArrayDeque::new));
         Set<String> seen = new HashSet<>(next);
-        boolean inTransaction = site.has(".*\\.Transactional");
         while (!next.isEmpty()) {
             String call = next.remove();
-            if (ELSEWHERE.matcher(call).matches()
-                    || (!inTransaction && TO_DATABASE.matcher(call).matches())) {
-                return Optional.of(
-                        "It reaches " + call.replaceFirst(".*[.$]", "").replace('#', '.')
-                                + ", which was repeated. Once that may have taken effect, the call now ends as unsafe. Put it in Steps.once, or set idempotent if repeating it is harmless.");
+            if (sought.test(call)) {
+                return Optional.of(call);
             }
             calls.getOrDefault(call, Set.of()).stream().filter(seen::add).forEach(next::add);
         }

@@ -11,6 +11,7 @@ import java.util.Optional;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
+import org.openrewrite.java.tree.Expression;
 import org.openrewrite.java.tree.J;
 import org.openrewrite.java.tree.JavaType;
 import org.openrewrite.java.tree.TypeUtils;
@@ -24,6 +25,12 @@ final class Fallbacks {
         String takes() {
             return failure == null ? "Exception" : Source.textOf(requireNonNull(failure.getTypeExpression()));
         }
+
+        boolean takesAKindOf(Expression type) {
+            return failure == null
+                    ? takes().equals(Source.textOf(type))
+                    : TypeUtils.isAssignableTo(type.getType(), Source.typeOf(failure));
+        }
     }
 
     private Fallbacks() {}
@@ -35,7 +42,7 @@ final class Fallbacks {
      * @param unanswered exceptions that are thrown although a method takes them
      */
     static boolean convert(
-            Site site, List<J.MethodDeclaration> offered, boolean failureFirst, List<String> unanswered) {
+            Site site, List<J.MethodDeclaration> offered, boolean failureFirst, List<Expression> unanswered) {
         J.MethodDeclaration method = site.method;
         if (method == null) {
             throw new Unconvertible("it is on a class, whose methods need different fallbacks");
@@ -101,7 +108,7 @@ final class Fallbacks {
             J.MethodDeclaration method,
             Collection<Answer> answers,
             boolean failureFirst,
-            List<String> unanswered) {
+            List<Expression> unanswered) {
         if (method.getTypeParameters() != null || site.type.getKind() == J.ClassDeclaration.Kind.Type.Interface) {
             throw new Unconvertible(
                     "its fallbacks need overloads that cannot be added to a generic method or an interface");
@@ -117,7 +124,7 @@ final class Fallbacks {
                 .collect(Collectors.joining());
         String start = "private " + returned + " " + name + "(%s " + failure + parameters + ")";
         for (Answer each : answers.stream()
-                .filter(answer -> !unanswered.contains(answer.takes()))
+                .filter(answer -> unanswered.stream().noneMatch(answer::takesAKindOf))
                 .toList()) {
             List<String> passed = new ArrayList<>(names.subList(0, each.arguments()));
             if (each.failure() != null) {
@@ -132,8 +139,10 @@ final class Fallbacks {
                     start.formatted(each.takes()) + thrown + " {\n" + (returned.equals("void") ? "" : "return ")
                             + each.method().getSimpleName() + "(" + String.join(", ", passed) + ");\n}");
         }
-        unanswered.forEach(
-                type -> site.members.add(start.formatted(type) + " throws " + type + " {\nthrow " + failure + ";\n}"));
+        unanswered.stream()
+                .map(Source::textOf)
+                .forEach(type ->
+                        site.members.add(start.formatted(type) + " throws " + type + " {\nthrow " + failure + ";\n}"));
         return name;
     }
 }

@@ -2,6 +2,7 @@ package dev.transientretry.migration;
 
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.EnumMap;
 import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -30,6 +31,9 @@ final class Inventory {
 
     /** The folders that hold an application. */
     final Set<Path> applications = new LinkedHashSet<>();
+
+    /** The annotations that turn a peer on. */
+    final Map<Peer, J.Annotation> switches = new EnumMap<>(Peer.class);
 
     boolean hasReport;
 
@@ -152,7 +156,8 @@ final class Inventory {
                     effects.addWrite(method.getMethodType());
                 }
             }
-            if (name.endsWith(".SpringBootApplication")) {
+            Peer.enabledBy(annotation).ifPresent(peer -> switches.put(peer, annotation));
+            if (name.matches(".*[.$]SpringBootApplication")) {
                 applications.add(moduleOf(file));
             }
             return super.visitAnnotation(annotation, unused);

@@ -26,11 +26,6 @@ final class JavaEdits extends JavaIsoVisitor<ExecutionContext> {
     private static final String OURS = "dev.transientretry.spring.TransientRetry";
     private static final int LONGEST_LINE = 96;
     private static final String TODO = " TODO Transient Retry: ";
-    private static final Map<String, Peer> SWITCHES = Map.of(
-            "org.springframework.retry.annotation.EnableRetry",
-            Peer.SPRING_RETRY,
-            "org.springframework.resilience.annotation.EnableResilientMethods",
-            Peer.SPRING);
 
     private final Plan plan;
 
@@ -98,8 +93,7 @@ final class JavaEdits extends JavaIsoVisitor<ExecutionContext> {
                             changed.getBody().getCoordinates().lastStatement());
         }
         for (J.Annotation each : type.getLeadingAnnotations()) {
-            Peer peer = SWITCHES.get(Source.nameOf(each.getType()));
-            if (peer != null && plan.hasEmptied(peer)) {
+            if (Peer.enabledBy(each).filter(plan::hasEmptied).isPresent()) {
                 changed = without(changed, Source.nameOf(each.getType()), context);
             }
         }

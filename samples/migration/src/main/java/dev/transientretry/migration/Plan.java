@@ -30,9 +30,10 @@ final class Plan {
     Plan(Inventory project) {
         this.project = project;
         project.sites.forEach(this::convert);
+        Surroundings.leaveOverlapping(project.sites);
+        converted().forEach(this::givePolicy);
         policies.putAll(project.instances().skeleton());
-        // Resilience4j's retry ran outside its other aspects.
-        policies.put("", Map.of("order", "2147483600"));
+        policies.put("", Map.of("order", project.instances().order()));
     }
 
     /** What a module's settings must hold. An application needs nothing of another application, but may use any library. */
@@ -95,6 +96,12 @@ final class Plan {
     private void convert(Site site) {
         try {
             J.MethodDeclaration method = site.method;
+            if (!Source.nameOf(site.annotation.getType()).equals(site.peer.annotation)) {
+                throw new Unconvertible("it comes through @" + site.annotation.getSimpleName());
+            }
+            if (site.type.getKind() == J.ClassDeclaration.Kind.Type.Annotation) {
+                throw new Unconvertible("it is part of another annotation, whose methods may need different fallbacks");
+            }
             if (method != null
                     && Stream.of(J.Modifier.Type.Private, J.Modifier.Type.Static, J.Modifier.Type.Final)
                             .anyMatch(method::hasModifier)) {
@@ -110,11 +117,17 @@ final class Plan {
                 case RESILIENCE4J -> Resilience4jSites.convert(site, project);
             }
             project.effects.noteFor(site).ifPresent(site.notes::add);
-            if (!site.attributes.containsKey("value")) {
-                site.attributes.put("value", Source.quoted(policyFor(site)));
-            }
+            Surroundings.note(site, project);
         } catch (Unconvertible why) {
             site.obstacle = why.getMessage();
+        }
+    }
+
+    private void givePolicy(Site site) {
+        if (site.peer == Peer.RESILIENCE4J) {
+            project.instances().use(site.policies);
+        } else {
+            site.attributes.put("value", Source.quoted(policyFor(site)));
         }
     }
 

@@ -23,6 +23,7 @@ final class Resilience4jSettings {
     private static final Pattern KEY =
             Pattern.compile("resilience4j\\.retry\\.(instances|backends|configs)\\.([^.]+)\\.(.+)");
 
+    private static final Pattern ORDER = Pattern.compile("(?i)resilience4j\\.retry\\.retry[-_]?aspect[-_]?order");
     private static final Map<String, String> DEFAULTS = new TreeMap<>(Map.of(
             "max-attempts",
             "3",
@@ -65,16 +66,26 @@ final class Resilience4jSettings {
     private record Setting(String policy, String key, String value) {}
 
     private final List<Setting> all = new ArrayList<>();
+    private final Set<String> orders = new LinkedHashSet<>();
     private final Set<String> used = new LinkedHashSet<>();
 
     Resilience4jSettings(Settings settings) {
-        settings.documents().forEach(document -> all.addAll(in(document)));
+        settings.documents().forEach(document -> {
+            all.addAll(in(document));
+            document.keySet().stream()
+                    .filter(ORDER.asMatchPredicate())
+                    .map(document::get)
+                    .forEach(orders::add);
+        });
     }
 
     /** What changes for the instance's sites. It throws {@link Unconvertible} if it has a key that no policy has. */
     List<String> check(String instance) {
         List<String> notes = new ArrayList<>();
-        List<String> chain = chain(policyOf("instances", instance));
+        List<String> chain = policiesOf(instance);
+        if (orders.size() > 1) {
+            throw new Unconvertible("its retry-aspect-order differs between profiles");
+        }
         for (Setting each :
                 all.stream().filter(setting -> chain.contains(setting.policy())).toList()) {
             boolean unknown = !RENAMED.containsKey(each.key()) && !DROPPED.contains(each.key());
@@ -88,11 +99,23 @@ final class Resilience4jSettings {
         return notes.stream().distinct().toList();
     }
 
-    /** The instance's policy and all that it extends, which are then written. */
-    List<String> use(String instance) {
-        List<String> chain = chain(policyOf("instances", instance));
-        used.addAll(chain);
-        return chain;
+    /** The instance's policy and all that it extends. */
+    List<String> policiesOf(String instance) {
+        return chain(policyOf("instances", instance));
+    }
+
+    /** These policies are to be written. */
+    void use(Set<String> policies) {
+        policies.stream().filter(name -> !name.isEmpty()).forEach(used::add);
+    }
+
+    boolean hasOwnOrder() {
+        return !orders.isEmpty();
+    }
+
+    /** The order of its retry aspect, which by default is outside its other aspects. */
+    String order() {
+        return orders.stream().findFirst().orElse(String.valueOf(Integer.MAX_VALUE - 5));
     }
 
     /** What each application needs, whatever its own settings say. */

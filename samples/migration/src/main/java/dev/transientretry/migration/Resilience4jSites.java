@@ -35,10 +35,10 @@ final class Resilience4jSites {
                 throw new Unconvertible("its class has no method " + fallback + " that fits");
             }
         }
-        List<String> policies = project.instances().use(instance);
+        List<String> policies = project.instances().policiesOf(instance);
         site.attributes.put("value", Source.quoted(policies.get(0)));
         site.policies.addAll(policies);
-        if (site.has(OTHER_ASPECTS)) {
+        if (site.has(OTHER_ASPECTS) || project.instances().hasOwnOrder()) {
             site.policies.add("");
         }
         site.notes.addAll(notes);

@@ -2,8 +2,8 @@ package dev.transientretry.migration;
 
 import java.nio.file.Path;
 import java.util.ArrayList;
-import java.util.HashSet;
 import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -33,7 +33,7 @@ final class Site {
     final Map<String, String> keys = new LinkedHashMap<>();
 
     /** The policies that it needs, by name. The empty name stands for our other keys. */
-    final Set<String> policies = new HashSet<>();
+    final Set<String> policies = new LinkedHashSet<>();
 
     /** Methods to add to the class. */
     final List<String> members = new ArrayList<>();

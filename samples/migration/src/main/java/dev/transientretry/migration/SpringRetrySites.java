@@ -12,6 +12,8 @@ final class SpringRetrySites {
 
     static final String RECOVER = "org.springframework.retry.annotation.Recover";
 
+    private static final String CONTEXT = "org.springframework.retry.support.RetrySynchronizationManager";
+
     /** The cap of an exponential backoff that names none above its delay. */
     private static final long CAP = 30_000;
 
@@ -20,9 +22,12 @@ final class SpringRetrySites {
     static void convert(Site site, Inventory project) {
         Attributes old = new Attributes(site.annotation, project);
         old.refuse("stateful", "interceptor", "listeners", "exceptionExpression");
-        if (project.uses(site.file, "org.springframework.retry.support.RetrySynchronizationManager")) {
+        if (project.uses(site.file, CONTEXT)
+                || project.effects
+                        .firstReached(site, call -> call.startsWith(CONTEXT))
+                        .isPresent()) {
             throw new Unconvertible(
-                    "its class reads RetrySynchronizationManager; use RetryContext.current().attempt(), which counts from 1");
+                    "its class, or what it calls, reads RetrySynchronizationManager; use RetryContext.current().attempt(), which counts from 1");
         }
         String attempts = old.placeholder("maxAttemptsExpression");
         if (attempts == null) {
@@ -90,8 +95,6 @@ final class SpringRetrySites {
         List<J.MethodDeclaration> all = site.methodsOfClass().stream()
                 .filter(SpringRetrySites::isRecover)
                 .toList();
-        List<String> notRecoverable =
-                old.types("notRecoverable").stream().map(Source::textOf).toList();
         if (!all.isEmpty()) {
             boolean answersAll = Fallbacks.convert(
                     site,
@@ -100,7 +103,7 @@ final class SpringRetrySites {
                                     named.isEmpty() || each.getSimpleName().equals(named))
                             .toList(),
                     true,
-                    notRecoverable);
+                    old.types("notRecoverable"));
             if (!answersAll) {
                 site.notes.add(
                         "A failure that no @Recover method took came out as ExhaustedRetryException. It is now thrown as it is.");

@@ -16,6 +16,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.openrewrite.ExecutionContext;
 import org.openrewrite.InMemoryExecutionContext;
+import org.openrewrite.Parser;
 import org.openrewrite.Result;
 import org.openrewrite.SourceFile;
 import org.openrewrite.internal.InMemoryLargeSourceSet;
@@ -50,20 +51,21 @@ class MoveToTransientRetryTest {
         ExecutionContext context = new InMemoryExecutionContext(failure -> {
             throw new AssertionError(failure);
         });
+        List<Parser.Input> sources = new ArrayList<>();
         List<SourceFile> parsed = new ArrayList<>();
         files.forEach((name, text) -> {
-            org.openrewrite.Parser parser = name.endsWith(".java")
-                    ? JavaParser.fromJavaVersion()
-                            .classpath(
-                                    "spring-retry",
-                                    "spring-context",
-                                    "spring-core",
-                                    "spring-web",
-                                    "resilience4j-annotations")
-                            .build()
-                    : name.endsWith(".xml") ? new XmlParser() : new PlainTextParser();
-            parser.parse(context, text).forEach(file -> parsed.add(file.withSourcePath(Path.of(name))));
+            if (name.endsWith(".java")) {
+                sources.add(Parser.Input.fromString(Path.of(name), text));
+            } else {
+                Parser parser = name.endsWith(".xml") ? new XmlParser() : new PlainTextParser();
+                parser.parse(context, text).forEach(file -> parsed.add(file.withSourcePath(Path.of(name))));
+            }
         });
+        JavaParser.fromJavaVersion()
+                .classpath("spring-retry", "spring-context", "spring-core", "spring-web", "resilience4j-annotations")
+                .build()
+                .parseInputs(sources, null, context)
+                .forEach(parsed::add);
         return new MoveToTransientRetry()
                 .run(new InMemoryLargeSourceSet(parsed), context).getChangeset().getAllResults().stream()
                         .map(Result::getAfter)
@@ -121,6 +123,100 @@ delayString = "${bare}", timeoutString = "${whole}"    | delay = "${bare}ms", ti
                 .contains("// TODO Transient Retry: Not converted", why, method, "@EnableRetry", "@TransientRetry");
         assertThat(files.get(REPORT)).contains("1 of 2", "`Shop.buy`", why);
         assertThat(files.get("pom.xml")).contains("spring-retry", "retry-spring-boot-starter");
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', quoteCharacter = '`', textBlock = """
+@Retryable static class A { @Retryable(stateful = true) void buy() {} }
+@Retryable(stateful = true) static class A { @Retryable void buy() {} }
+interface A { @Retryable(stateful = true) void buy(); } static class B implements A { @Retryable public void buy() {} }
+@Retryable @io.github.resilience4j.retry.annotation.Retry(name = "a") void buy() {}
+""")
+    void annotationsThatReachOneMethodAreConvertedTogetherOrNotAtAll(String members) {
+        Map<String, String> files = migrate(SPRING_RETRY, members);
+
+        assertThat(files.get(SHOP)).contains("would multiply").doesNotContain("@TransientRetry(");
+        assertThat(files.get(REPORT)).contains("0 of 2");
+        assertThat(files).doesNotContainKey(YAML);
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+CircuitBreaker |
+Patient        | @Retryable(maxAttempts = 9) @interface Patient {}
+""")
+    void anAnnotationThatStandsForThePeersStaysAndKeepsItsFallback(String name, @Nullable String declaration) {
+        Map<String, String> files = migrate(SPRING_RETRY, """
+@%s
+void buy() {}
+
+@Retryable
+void sell() {}
+
+@Recover
+void spare(Exception failure) {}
+
+%s""".formatted(name, Objects.toString(declaration, "")));
+
+        assertThat(files.get(SHOP))
+                .contains("@Recover", "it comes through @" + name)
+                .containsOnlyOnce("@TransientRetry");
+    }
+
+    @Test
+    void aSubtypeOfWhatIsNotRecoverableIsThrownAlthoughAMethodTakesIt() {
+        Map<String, String> files = migrate(SPRING_RETRY, """
+@Retryable(notRecoverable = IOException.class)
+void buy() {}
+
+@Recover
+void any(Exception failure) {}
+
+@Recover
+void ended(java.io.EOFException failure) {}""");
+
+        assertThat(files.get(SHOP)).contains("any(failure);", "throw failure;").doesNotContain("ended(failure);");
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', quoteCharacter = '`', textBlock = """
+class Other implements org.springframework.retry.RetryListener {}                                                   | listener is no longer told
+@org.springframework.retry.annotation.EnableRetry(order = 1) class Other {}                                         | transient-retry.order
+@Other.SpringBootApplication class Other { @interface SpringBootApplication {} }                                    | may never have been retried
+""")
+    void whatAnotherFileDoesToASiteIsPointedOut(String other, String remark) {
+        Map<String, String> files =
+                migrate(SPRING_RETRY, "@Retryable\nvoid buy() {}", "src/main/java/Other.java", other);
+
+        assertThat(files.get(SHOP)).contains("@TransientRetry", remark);
+        assertThat(files.get(REPORT)).contains(remark);
+    }
+
+    @Test
+    void aSiteStaysIfAHelperReadsItsContext() {
+        String helper = """
+class Tries {
+    static int made() { return org.springframework.retry.support.RetrySynchronizationManager.getContext().getRetryCount(); }
+}""";
+        Map<String, String> files = migrate(
+                SPRING_RETRY,
+                "@Retryable\nvoid buy() { Tries.made(); }\n\n@Retryable\nvoid sell() {}",
+                "src/main/java/Tries.java",
+                helper);
+
+        assertThat(files.get(REPORT)).contains("1 of 2", "`Shop.buy`", "RetrySynchronizationManager;");
+    }
+
+    @ParameterizedTest
+    @CsvSource({"retry.retryAspectOrder: 1, 1", "retry.retry-aspect-order: -5, -5", "other: 1, 2147483642"})
+    void theRetryKeepsItsPlaceAmongResilience4jsAspects(String setting, String order) {
+        Map<String, String> files = migrate(
+                RESILIENCE4J,
+                "@Retry(name = \"a\")\n@io.github.resilience4j.bulkhead.annotation.Bulkhead(name = \"a\")\nvoid buy() {}",
+                YAML,
+                "resilience4j." + setting + "\n");
+
+        assertThat(files.get(YAML)).contains("transient-retry.order: " + order + "\n");
     }
 
     @Test
