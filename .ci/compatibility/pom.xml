@@ -47,7 +47,7 @@
     <dependency>
       <groupId>com.github.kagkarlsson</groupId>
       <artifactId>db-scheduler</artifactId>
-      <version>16.7.1</version>
+      <version>${db-scheduler.version}</version>
     </dependency>
     <dependency>
       <groupId>com.h2database</groupId>
@@ -64,6 +64,9 @@
     <!-- Boot 4 keeps its client builders in starters of their own. -->
     <profile>
       <id>boot4</id>
+      <properties>
+        <db-scheduler.version>16.12.0</db-scheduler.version>
+      </properties>
       <dependencies>
         <dependency>
           <groupId>org.springframework.boot</groupId>
@@ -77,6 +80,10 @@
     </profile>
     <profile>
       <id>boot3</id>
+      <properties>
+        <!-- The oldest supported version. -->
+        <db-scheduler.version>16.7.1</db-scheduler.version>
+      </properties>
       <dependencies>
         <!-- Durable retry needs Jackson 3, which lives beside Boot's Jackson 2. -->
         <dependency>
