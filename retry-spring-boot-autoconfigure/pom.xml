@@ -14,6 +14,7 @@
 
   <properties>
     <maven.compiler.release>${oldest.java}</maven.compiler.release>
+    <anthropic.version>3.27.0</anthropic.version>
     <module.name>dev.transientretry.spring</module.name>
   </properties>
 
@@ -381,10 +382,17 @@
         </exclusion>
       </exclusions>
     </dependency>
+    <!-- Spring AI would bring an older core. -->
+    <dependency>
+      <groupId>com.anthropic</groupId>
+      <artifactId>anthropic-java-core</artifactId>
+      <version>${anthropic.version}</version>
+      <scope>test</scope>
+    </dependency>
     <dependency>
       <groupId>com.anthropic</groupId>
       <artifactId>anthropic-java</artifactId>
-      <version>3.27.0</version>
+      <version>${anthropic.version}</version>
       <scope>test</scope>
       <exclusions>
         <exclusion>
