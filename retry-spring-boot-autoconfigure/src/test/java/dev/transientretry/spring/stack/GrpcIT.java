@@ -85,7 +85,7 @@ class GrpcIT extends StackContract {
                         new InetSocketAddress(InetAddress.getLoopbackAddress(), 0))
                 .addService(ServerServiceDefinition.builder("shop.Payments")
                         .addMethod(CHARGE, ServerCalls.asyncUnaryCall((request, answer) -> {
-                            Status status = request.getValue().equals("bad") ? Status.INVALID_ARGUMENT : refusal;
+                            Status status = request.getValue().equals("wrong") ? Status.INVALID_ARGUMENT : refusal;
                             if (status != null) {
                                 Metadata trailers = new Metadata();
                                 Optional.ofNullable(pushback)

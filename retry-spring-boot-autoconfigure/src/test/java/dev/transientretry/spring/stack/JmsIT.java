@@ -34,7 +34,7 @@ class JmsIT extends StackContract {
 
         @Override
         void write(String queue) {
-            if (queue.equals("bad")) {
+            if (queue.equals("wrong")) {
                 jms.receiveSelected(queue, "((");
             }
             jms.convertAndSend(queue, "order");

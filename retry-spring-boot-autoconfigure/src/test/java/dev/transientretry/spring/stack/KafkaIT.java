@@ -31,7 +31,7 @@ class KafkaIT extends StackContract {
 
         @Override
         void write(String topic) throws Exception {
-            kafka.send(topic.equals("bad") ? "bad topic!" : topic, "order").get(impatient ? 0 : 30, TimeUnit.SECONDS);
+            kafka.send(topic.equals("wrong") ? "bad topic!" : topic, "order").get(impatient ? 0 : 30, TimeUnit.SECONDS);
         }
     }
 

@@ -85,7 +85,7 @@ class MailIT extends StackContract {
                     ? "220 ready"
                     : command.equals("DATA")
                             ? "354 go on"
-                            : line.contains("<bad@")
+                            : line.contains("<wrong@")
                                     ? "550 no such user"
                                     : line.contains("<full@") ? "452 mailbox full" : "250 ok";
             String reply = script.getOrDefault(command, usual);

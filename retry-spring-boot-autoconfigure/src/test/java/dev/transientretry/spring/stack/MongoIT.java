@@ -49,7 +49,7 @@ class MongoIT extends StackContract {
 
         @Override
         void write(String collection) {
-            mongo.insert(collection.equals("bad") ? new Document("_id", 1) : new Document(), collection);
+            mongo.insert(collection.equals("wrong") ? new Document("_id", 1) : new Document(), collection);
         }
     }
 
@@ -77,7 +77,7 @@ class MongoIT extends StackContract {
         admin = untilTheEnd(MongoClients.create("mongodb://127.0.0.1:" + server.port + "/?directConnection=true"));
         command("{replSetInitiate: {_id: 'test', members: [{_id: 0, host: '127.0.0.1:" + server.port + "'}]}}");
         await().atMost(ofSeconds(60)).until(() -> command("{hello: 1}").getBoolean("isWritablePrimary"));
-        collection("bad").insertOne(new Document("_id", 1));
+        collection("wrong").insertOne(new Document("_id", 1));
         proxy = untilTheEnd(new CuttingProxy(server.port));
     }
 
@@ -182,7 +182,7 @@ class MongoIT extends StackContract {
     void aTransactionThatMeetsAWriteConflictIsRunAgain() throws Exception {
         try (ClientSession rival = admin.startSession()) {
             rival.startTransaction();
-            collection("bad").updateOne(rival, new Document(), Document.parse("{$inc: {n: 1}}"));
+            collection("wrong").updateOne(rival, new Document(), Document.parse("{$inc: {n: 1}}"));
 
             client.any(() -> new TransactionTemplate(manager()).executeWithoutResult(status -> {
                 if (!isFirstAttempt()) {
@@ -190,7 +190,7 @@ class MongoIT extends StackContract {
                 }
                 MongoTemplate mongo = context.getBean(MongoTemplate.class);
                 mongo.insert(new Document(), target);
-                mongo.updateMulti(new Query(), new Update().inc("n"), "bad");
+                mongo.updateMulti(new Query(), new Update().inc("n"), "wrong");
             }));
         }
 

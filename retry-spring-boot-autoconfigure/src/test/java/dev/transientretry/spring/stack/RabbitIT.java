@@ -38,7 +38,7 @@ class RabbitIT extends StackContract {
                 return;
             }
             rabbit.invoke(channel -> {
-                rabbit.convertAndSend(queue.equals("bad") ? "no-such-exchange" : "", queue, "order");
+                rabbit.convertAndSend(queue.equals("wrong") ? "no-such-exchange" : "", queue, "order");
                 rabbit.waitForConfirmsOrDie(10_000);
                 return true;
             });

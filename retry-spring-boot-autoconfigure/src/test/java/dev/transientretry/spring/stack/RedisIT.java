@@ -74,7 +74,7 @@ class RedisIT extends StackContract {
         server.start(Programs.find("redis-server"), "--bind", "127.0.0.1", "--port", server.port, "--save", "")
                 .listening();
         admin = untilTheEnd(new Jedis("127.0.0.1", server.port));
-        admin.lpush("bad", "a list");
+        admin.lpush("wrong", "a list");
     }
 
     @Override

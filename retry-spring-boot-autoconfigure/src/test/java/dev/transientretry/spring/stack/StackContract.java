@@ -38,7 +38,7 @@ abstract class StackContract {
     /** The application's bean. Its code is scanned like any other. */
     abstract static class Client {
 
-        /** What is written to. The server refuses the name {@code bad} for good. */
+        /** What is written to. The server refuses the name {@code wrong} for good. */
         abstract void write(String target) throws Exception;
 
         @TransientRetry(fallback = "instead")
@@ -174,7 +174,7 @@ abstract class StackContract {
 
     @Test
     void aPermanentFaultGetsOneAttempt() {
-        assertThatThrownBy(() -> client.run("bad", () -> {}, () -> {}));
+        assertThatThrownBy(() -> client.run("wrong", () -> {}, () -> {}));
 
         assertEnded(Outcome.PERMANENT, 1);
     }

@@ -51,7 +51,7 @@ abstract class StubContract extends StackContract {
                 return;
             }
             FaultServer.Reply reply =
-                    refusing ? throttled() : request.body().contains("bad") ? invalid() : script.poll();
+                    refusing ? throttled() : request.body().contains("wrong") ? invalid() : script.poll();
             acted.addAndGet(reply == null || reply.equals(FaultServer.EMPTY) ? 1 : 0);
             lostKey = FaultServer.EMPTY.equals(reply) ? request.key() : null;
             (reply == null ? success() : reply).to(request, socket);
