@@ -46,16 +46,17 @@ final class Surroundings {
     }
 
     private static boolean overlap(Site one, Site other) {
+        // Two modules may each have a class of one name.
+        boolean sameClass = one.type.getId().equals(other.type.getId());
+        boolean related = inherits(one, other) || inherits(other, one);
         if (one.method == null || other.method == null) {
-            return inherits(one, other) || inherits(other, one);
+            return sameClass || related;
         }
-        return one.type.getId().equals(other.type.getId())
-                ? one.method.getId().equals(other.method.getId())
-                : one.method.getSimpleName().equals(other.method.getSimpleName())
-                        && (inherits(one, other) || inherits(other, one));
+        return one.method.getId().equals(other.method.getId())
+                || (related && one.method.getSimpleName().equals(other.method.getSimpleName()));
     }
 
     private static boolean inherits(Site below, Site above) {
-        return Source.ancestryOf(below.type.getType()).anyMatch(Source.nameOf(above.type.getType())::equals);
+        return Source.ancestryOf(below.type.getType()).skip(1).anyMatch(Source.nameOf(above.type.getType())::equals);
     }
 }
