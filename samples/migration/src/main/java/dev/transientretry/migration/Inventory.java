@@ -157,7 +157,7 @@ final class Inventory {
                 }
             }
             Peer.enabledBy(annotation).ifPresent(peer -> switches.put(peer, annotation));
-            if (name.matches(".*[.$]SpringBootApplication")) {
+            if (name.endsWith(".SpringBootApplication")) {
                 applications.add(moduleOf(file));
             }
             return super.visitAnnotation(annotation, unused);

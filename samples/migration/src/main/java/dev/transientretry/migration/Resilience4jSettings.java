@@ -101,7 +101,13 @@ final class Resilience4jSettings {
 
     /** The instance's policy and all that it extends. */
     List<String> policiesOf(String instance) {
-        return chain(policyOf("instances", instance));
+        List<String> chain = new ArrayList<>();
+        for (String next = policyOf("instances", instance);
+                !chain.contains(next);
+                next = next.equals(BASE) ? next : parentOf(next)) {
+            chain.add(next);
+        }
+        return chain;
     }
 
     /** These policies are to be written. */
@@ -143,14 +149,6 @@ final class Resilience4jSettings {
                         .put(key, value);
             }
         }
-    }
-
-    private List<String> chain(String policy) {
-        List<String> chain = new ArrayList<>();
-        for (String next = policy; !chain.contains(next); next = next.equals(BASE) ? next : parentOf(next)) {
-            chain.add(next);
-        }
-        return chain;
     }
 
     private String parentOf(String policy) {

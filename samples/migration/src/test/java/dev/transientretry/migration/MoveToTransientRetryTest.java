@@ -182,7 +182,7 @@ void ended(java.io.EOFException failure) {}""");
     @CsvSource(delimiter = '|', quoteCharacter = '`', textBlock = """
 class Other implements org.springframework.retry.RetryListener {}                                                   | listener is no longer told
 @org.springframework.retry.annotation.EnableRetry(order = 1) class Other {}                                         | transient-retry.order
-@Other.SpringBootApplication class Other { @interface SpringBootApplication {} }                                    | may never have been retried
+package app; @SpringBootApplication class Other {} @interface SpringBootApplication {}                              | may never have been retried
 """)
     void whatAnotherFileDoesToASiteIsPointedOut(String other, String remark) {
         Map<String, String> files =
